@@ -1,0 +1,42 @@
+"""Data to learn from: bundled digits, toy sets, the papers' benchmarks and your own tables."""
+
+from .._checks import check_choice, check_count
+from . import _benchmarks, _toys
+from ._dataset import Dataset
+from ._download import DataUnavailableError, data_folder
+from ._table import Table, read_table
+
+__all__ = [
+    "BENCHMARKS",
+    "NAMES",
+    "TOYS",
+    "DataUnavailableError",
+    "Dataset",
+    "Table",
+    "data_folder",
+    "fetch",
+    "load",
+    "read_table",
+]
+
+TOYS = tuple(_toys.SHAPES)
+BENCHMARKS = ("mnist", "usps", "20newsgroups")
+NAMES = ("mnist-5k", *TOYS, *BENCHMARKS)
+
+
+def load(name: str, split: int = 0) -> Dataset:
+    """Load a data set in `NAMES`, and download it first if it is a benchmark that is missing.
+
+    `split` 0 is the standard choice of validation rows. Any other number draws other ones from
+    the training rows. The test rows never change.
+    """
+    check_choice("data set", name, NAMES)
+    check_count("split", split, least=0)
+    data = _toys.load(name) if name in TOYS else _benchmarks.LOADERS[name]()
+    return data._resplit(split) if split else data
+
+
+def fetch(name: str) -> None:
+    """Download whatever is missing of one of `BENCHMARKS`, and check that it can be read."""
+    check_choice("benchmark", name, BENCHMARKS)
+    load(name)

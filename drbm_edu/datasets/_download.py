@@ -1,0 +1,103 @@
+"""Where the benchmark files live, and how they get there."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pooch
+
+CONNECT_SECONDS, READ_SECONDS = 4, 20
+
+
+class DataUnavailableError(OSError):
+    """A data file is missing and cannot be downloaded, or is there and cannot be read."""
+
+
+class Source(NamedTuple):
+    sha256: str
+    urls: tuple[str, ...]
+
+
+def _on(mirrors: list[str], **checksums: str) -> dict[str, Source]:
+    return {
+        name: Source(sha256, tuple(mirror + name for mirror in mirrors))
+        for name, sha256 in checksums.items()
+    }
+
+
+SOURCES = {
+    "mnist": _on(
+        [
+            "https://ossci-datasets.s3.amazonaws.com/mnist/",
+            "https://storage.googleapis.com/cvdf-datasets/mnist/",
+        ],
+        **{
+            "train-images-idx3-ubyte.gz": "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609",
+            "train-labels-idx1-ubyte.gz": "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c",
+            "t10k-images-idx3-ubyte.gz": "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6",
+            "t10k-labels-idx1-ubyte.gz": "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6",
+        },
+    ),
+    "usps": _on(
+        ["https://hastie.su.domains/ElemStatLearn/datasets/"],
+        **{
+            "zip.train.gz": "66ebf231ab51f2cf6ac1a892d0f98ccffee1079d7a5db638c1f11f366046ca16",
+            "zip.test.gz": "8dacc3c6e136af6c3488de9e5113a7daf140c8c2f1f0b61c54ee02f03f1a962f",
+        },
+    ),
+    "20newsgroups": {
+        "20news-bydate.tar.gz": Source(
+            "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610",
+            (
+                "https://ndownloader.figshare.com/files/5975967",
+                "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz",
+            ),
+        )
+    },
+}
+
+
+def cache_folder() -> Path:
+    return Path(pooch.os_cache("drbm_edu"))
+
+
+def data_folder() -> Path:
+    """The folder named by DRBM_EDU_DATA, or else one in the user's cache."""
+    return Path(os.environ.get("DRBM_EDU_DATA") or cache_folder() / "data").expanduser().absolute()
+
+
+def locate(dataset: str) -> list[Path]:
+    """The paths of a data set's files, after downloading those that are missing.
+
+    Only downloads must match a checksum. A file already there may be an instructor's repacked
+    copy, so its reader judges it by content.
+    """
+    files = {data_folder() / dataset / name: source for name, source in SOURCES[dataset].items()}
+    for path, source in files.items():
+        if not path.exists() and (failures := _download(source, path)):
+            missing = [f"  {s.urls[0]}\n    -> {p}" for p, s in files.items() if not p.exists()]
+            raise DataUnavailableError(
+                "\n".join([
+                    f"Could not download {path.name}:", *failures,
+                    "Get these files on another machine and put them in place:", *missing,
+                    "Or set DRBM_EDU_DATA to a folder that has them. mnist-5k needs no network.",
+                ])
+            )  # fmt: skip
+    return list(files)
+
+
+def _download(source: Source, path: Path) -> list[str]:
+    """Try each mirror. Return why each one failed, or nothing on success."""
+    pooch.get_logger().setLevel("WARNING")
+    failures = []
+    for url in source.urls:
+        downloader = pooch.HTTPDownloader(progressbar=True, timeout=(CONNECT_SECONDS, READ_SECONDS))
+        try:
+            pooch.retrieve(url, source.sha256, path.name, path.parent, downloader=downloader)
+        except ValueError:
+            failures.append(f"  {url}: wrong checksum")
+        except OSError as error:
+            failures.append(f"  {url}: {type(error).__name__}: {str(error)[:100]}")
+        else:
+            return []
+    return failures

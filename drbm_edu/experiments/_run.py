@@ -1,0 +1,164 @@
+"""One training run: what it is, and how it becomes a row of results."""
+
+import json
+import time
+import warnings
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+
+from .. import datasets, inference, units
+from .._version import __version__
+from ..models import DBN, DRBM, DivergenceError
+from ..models._training import one_thread
+
+Row = dict[str, Any]
+UNITS = {
+    "Bernoulli": units.Bernoulli(),
+    "Bipolar": units.Bipolar(),
+    "Binomial(4)": units.Binomial(4),
+    "Binomial(8)": units.Binomial(8),
+    "RectifiedLinear": units.RectifiedLinear(),
+    "RateCoded(4)": units.RateCoded(4),
+    "TruncatedGaussian": units.TruncatedGaussian(),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """Everything that decides a result. With `validation` off, those rows are trained on too."""
+
+    dataset: str
+    model: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    split: int = 0
+    validation: bool = True
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        return cls(**{name: row[name] for name in cls.__dataclass_fields__})
+
+    @property
+    def key(self) -> str:
+        return json.dumps(asdict(self), sort_keys=True)
+
+    def shrunk(self) -> Self:
+        """A version that takes a moment and needs no download, to try the machinery."""
+        small = {"n_hidden": 8, "max_epochs": 2, "pretrain_epochs": 1, "batch_size": 100}
+        settings = {name: small.get(name, value) for name, value in self.settings.items()}
+        if "hidden_layers" in settings:
+            settings["hidden_layers"] = [width // 100 for width in settings["hidden_layers"]]
+        return replace(self, dataset="mnist-5k", settings=settings, seed=min(self.seed, 1))
+
+
+def perform(run: Run) -> Row:
+    """Train and measure. A run that diverges gives a row that says so."""
+    data, started = _load(run.dataset, run.split), time.thread_time()
+    X, y = (data.X_train, data.y_train) if run.validation else data.train_and_val()
+    val = (data.X_val, data.y_val) if run.validation else ()
+    try:
+        with one_thread():
+            model, row = _TRAINERS[run.model](dict(run.settings), run.seed, X, y, val)
+            parts = {"train": (X, y), "val": val, "test": (data.X_test, data.y_test)}
+            for part, rows in parts.items():
+                if rows:
+                    row |= {f"{part}_{k}": v for k, v in _measures(model, *rows).items()}
+            if run.model == "DBN":
+                row["distances"] = _distances(model, data.X_test[:10])
+        row["status"] = "finished"
+    except DivergenceError as error:
+        row = {"status": "diverged", "message": str(error)}
+    seconds = round(time.thread_time() - started, 1)
+    return asdict(run) | row | {"seconds": seconds, "version": __version__}
+
+
+_load = lru_cache(maxsize=1)(datasets.load)
+
+
+def _measures(model: Any, X: Any, y: np.ndarray) -> Row:
+    wrong = int((model.predict(X) != y).sum())
+    measures = {"error": round(wrong / len(y), 6)}
+    if isinstance(model, DBN):
+        log_p = model.predict_log_proba(X).astype(float)
+        target = model.classes_ == y[:, None]
+        measures |= {
+            "misclassified": wrong,
+            "cross_entropy": round(-100 * float(log_p[target].mean()), 3),
+            "rmse": round(float(np.sqrt(np.mean((target - np.exp(log_p)) ** 2))), 5),
+        }
+    return measures
+
+
+def _distances(model: DBN, p: np.ndarray) -> list[Row]:
+    """For each hidden layer, each inference's mean distance from the sampled expectation."""
+    distances = []
+    for W, b, above in zip(model.weights_, model.biases_, model.activations(p)[:-1], strict=False):
+        first, second = (inference.sampled(p, W, b, 5000, seed) for seed in (0, 1))
+        gaps = {
+            "conventional": inference.conventional(p, W, b) - (first + second) / 2,
+            "gaussian": inference.gaussian(p, W, b) - (first + second) / 2,
+            "sampling_noise": (first - second) / 2,
+        }
+        distances.append({name: round(float(np.abs(gap).mean()), 5) for name, gap in gaps.items()})
+        p = above
+    return distances
+
+
+def _train_drbm(settings: Row, seed: int, X: Any, y: np.ndarray, val: Any) -> tuple[Any, Row]:
+    bipolar_start = settings.pop("bipolar_start", False)
+    model = DRBM(unit=UNITS[settings.pop("unit")], random_state=seed, **settings)
+    steps = model.fit_steps(X, y, *val)
+    if bipolar_start:
+        # Start from the very function that a bipolar model with this seed starts from.
+        model.d_ -= model.U_.sum(axis=1)
+        model.W_ *= 2
+        model.U_ *= 2
+    for _ in steps:
+        pass
+    row: Row = {"epochs": len(model.history_)}
+    if val:
+        row["val_mistakes"] = [round(epoch["val_error"] * len(val[1])) for epoch in model.history_]
+    return model, row
+
+
+def _train_dbn(settings: Row, seed: int, X: Any, y: np.ndarray, val: Any) -> tuple[Any, Row]:
+    model = DBN(random_state=seed, **settings).fit(X, y)
+    return model, {"epochs": len(model.history_)}
+
+
+def _train_logistic(settings: Row, seed: int, X: Any, y: np.ndarray, val: Any) -> tuple[Any, Row]:
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fits = [
+            LogisticRegression(C=C, max_iter=settings["max_epochs"]).fit(X, y)
+            for C in (0.01, 0.1, 1, 10)
+        ]
+    best = max(fits, key=lambda model: model.score(*val))
+    return best, {"epochs": int(best.n_iter_[0]), "chosen_C": best.C}
+
+
+def _train_mlp(settings: Row, seed: int, X: Any, y: np.ndarray, val: Any) -> tuple[Any, Row]:
+    """scikit-learn's defaults, kept at the epoch that does best on our validation rows."""
+    model = MLPClassifier([settings["n_hidden"]], random_state=np.random.RandomState(seed))
+    best_score, best_epoch, best = -1.0, 0, None
+    for epoch in range(1, settings["max_epochs"] + 1):
+        score = model.partial_fit(X, y, classes=np.unique(y)).score(*val)
+        if score > best_score:
+            best_score, best_epoch, best = score, epoch, deepcopy(model)
+        if epoch - best_epoch == 10:
+            break
+    return best, {"epochs": epoch}
+
+
+_TRAINERS = {
+    "DRBM": _train_drbm,
+    "DBN": _train_dbn,
+    "logistic regression": _train_logistic,
+    "MLP": _train_mlp,
+}

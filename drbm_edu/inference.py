@@ -1,0 +1,90 @@
+"""Ways to pass probabilities up through a layer of binary units (paper B, section IV).
+
+Input i is on with probability p_i, and unit j receives S_j = Σ_i W_ij ξ_i + b_j. All four
+functions estimate E[σ(S)]. Shapes: p (rows, in), W (in, out), b (out,); result (rows, out).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._checks import Seed, as_parameters, check_count, check_probabilities, generator
+from ._layer import flip, moments, shrinkage, sigmoid
+from .exact import configurations
+
+__all__ = ["conventional", "exact", "gaussian", "mean_and_variance", "sampled", "sampled_stack"]
+
+_CHUNK = 2**20
+
+
+def conventional(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> np.ndarray:
+    """Eq. 9: average first, then apply the sigmoid."""
+    p, W, b = _checked(p, W, b)
+    return sigmoid(p @ W + b)
+
+
+def mean_and_variance(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """μ and ρ² of S (Eqs. 13 and 14)."""
+    return moments(*_checked(p, W, b))
+
+
+def gaussian(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> np.ndarray:
+    """Eqs. 11 to 14: treat S as Gaussian, which gives σ(μ / √(1 + πρ²/8))."""
+    mean, variance = mean_and_variance(p, W, b)
+    return sigmoid(mean * shrinkage(variance))
+
+
+def exact(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> np.ndarray:
+    """Eq. 10, summed over every state of the inputs. It refuses more than 20 inputs."""
+    p, W, b = _checked(p, W, b)
+    states = configurations(len(W))
+    total = np.zeros((len(p), len(b)))
+    for block in np.array_split(states, 1 + len(states) * len(b) // _CHUNK):
+        outputs = sigmoid(block @ W + b)
+        for row, on in enumerate(p):
+            total[row] += np.where(block == 1, on, 1 - on).prod(axis=1) @ outputs
+    return total.astype(p.dtype)
+
+
+def sampled(
+    p: ArrayLike, W: ArrayLike, b: ArrayLike, n_samples: int = 1000, random_state: Seed = None
+) -> np.ndarray:
+    """Eq. 10, averaged over `n_samples` random states of the inputs."""
+    return sampled_stack(p, [W], [b], n_samples, random_state)[0]
+
+
+def sampled_stack(
+    p: ArrayLike,
+    weights: Sequence[ArrayLike],
+    biases: Sequence[ArrayLike],
+    n_samples: int = 1000,
+    random_state: Seed = None,
+) -> list[np.ndarray]:
+    """The mean of every layer, when each sample travels through the whole stack.
+
+    Unlike `sampled` applied layer by layer, this keeps the correlations between units.
+    """
+    check_count("n_samples", n_samples)
+    if len(weights) != len(biases) or not len(weights):
+        raise ValueError("Give one bias vector for each weight matrix, and at least one of each.")
+    rng, inputs = generator(random_state), _checked(p, weights[0], biases[0])[0]
+    layers, totals, below = [], [], inputs
+    for weight, bias in zip(weights, biases, strict=True):
+        _, W, b = _checked(below, weight, bias)
+        layers.append((W, b))
+        below = np.zeros((len(inputs), len(b)), W.dtype)
+        totals.append(np.zeros(below.shape))
+    at_once = max(1, _CHUNK // (len(inputs) * max(max(W.shape) for W, _ in layers)))
+    for done in range(0, n_samples, at_once):
+        on = np.tile(inputs, (min(at_once, n_samples - done), 1))
+        for (W, b), total in zip(layers, totals, strict=True):
+            on = sigmoid(flip(on, rng) @ W + b)
+            total += on.reshape(-1, *total.shape).sum(axis=0, dtype=np.float64)
+    return [(total / n_samples).astype(below.dtype) for total in totals]
+
+
+def _checked(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> list[np.ndarray]:
+    arrays = as_parameters(p=(p, "rows inputs"), W=(W, "inputs outputs"), b=(b, "outputs"))
+    check_probabilities("p", arrays[0])
+    return arrays

@@ -1,0 +1,152 @@
+"""The DRBM's P(y|x) and its gradient (paper A, Eqs. 11 and 15), as pure functions.
+
+`drive` is xW + c, of shape (rows, hidden), so that α[row, y, j] = drive[row, j] + U[y, j].
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from ..units import Bernoulli, Binomial, Bipolar, RateCoded, RectifiedLinear, Unit
+
+# Eq. 21 diverges at α = 0, so a DRBM treats every larger α as this one.
+RECTIFIED_CAP = -0.05
+# This many (row, class, hidden) entries fit in a processor's cache.
+BLOCK = 2**17
+SAFE_EXPONENT = 80.0
+
+
+def capped(unit: Unit, alpha: np.ndarray) -> np.ndarray:
+    return np.minimum(alpha, RECTIFIED_CAP) if isinstance(unit, RectifiedLinear) else alpha
+
+
+class PlainSums:
+    """Σ_j A(α_yj) and its slopes A′(α_yj), straight from the unit's formulas."""
+
+    def __init__(self, unit: Unit, U: np.ndarray) -> None:
+        self.unit, self.U = unit, U
+
+    def totals(self, drive: np.ndarray) -> np.ndarray:
+        """Shape (rows, classes), up to a constant in each row."""
+        self.alpha = capped(self.unit, drive[:, None, :] + self.U)
+        return self.unit.log_partition(self.alpha).sum(axis=2)
+
+    def slopes(self, rows: np.ndarray | slice) -> tuple[np.ndarray, float, float]:
+        """For some rows of the last `totals`: (S, gain, offset), where A′ = gain * S + offset."""
+        means = self.unit.mean(self.alpha[rows])
+        if isinstance(self.unit, RectifiedLinear):
+            means *= self.alpha[rows] < RECTIFIED_CAP
+        return means, 1.0, 0.0
+
+
+class FactoredSums:
+    """The same sums, faster, for a unit that is a bundle of `bits` Bernoulli units.
+
+    There A(α) = copies · Σ_i log(1 + t^(2^i)) + shift · α, with t = exp(scale · α). Because
+    t = exp(scale · drive) · exp(scale · U), no exponential is taken over all three axes.
+    """
+
+    def __init__(self, U: np.ndarray, bits: int, copies: int, scale: int, shift: int) -> None:
+        self.bits, self.copies, self.scale, self.shift = bits, copies, scale, shift
+        self.exp_U = np.exp(scale * U)
+        self.linear = shift * U.sum(axis=1) if shift else 0
+        # log2 is quicker than log, and a matrix product is quicker than sum.
+        self.to_nats = np.full(U.shape[1], copies * np.log(2), U.dtype)
+
+    def totals(self, drive: np.ndarray) -> np.ndarray:
+        t = np.exp(self.scale * drive)[:, None, :] * self.exp_U
+        self.factors = [t]
+        for _ in range(1, self.bits):
+            self.factors.append(np.square(self.factors[-1]))
+        for factor in self.factors:
+            factor += 1
+        if self.bits == 1:
+            logs = np.log2(t)
+        else:
+            logs = t * self.factors[1]
+            for factor in self.factors[2:]:
+                logs *= factor
+            np.log2(logs, out=logs)
+        return (logs.reshape(-1, t.shape[2]) @ self.to_nats).reshape(t.shape[:2]) + self.linear
+
+    def slopes(self, rows: np.ndarray | slice) -> tuple[np.ndarray, float, float]:
+        # Each sigmoid is 1 − 1/(1 + t^(2^i)). This overwrites the factors.
+        first, *others = (factor[rows] for factor in self.factors)
+        np.divide(1, first, out=first)
+        for i, factor in enumerate(others, start=1):
+            first += np.divide(2**i, factor, out=factor)
+        gain = self.copies * self.scale
+        return first, -gain, gain * (2**self.bits - 1) + self.shift
+
+
+@cache
+def _as_bundle(unit: Unit) -> tuple[int, int, int, int] | None:
+    """(bits, copies, scale, shift) for `FactoredSums`."""
+    match unit:
+        case Bernoulli():
+            return 1, 1, 1, 0
+        case Bipolar():
+            return 1, 1, 2, -1
+        case RateCoded(n_copies):
+            return 1, int(n_copies), 1, 0
+        case Binomial(n_bins) if n_bins & (n_bins - 1) == 0:
+            return int(n_bins).bit_length() - 1, 1, 1, 0
+    return None
+
+
+def _blocks(
+    unit: Unit, drive: np.ndarray, U: np.ndarray
+) -> Iterator[tuple[slice, PlainSums | FactoredSums]]:
+    """Cut the rows into blocks, each with the fastest sums that cannot overflow on it."""
+    plain, factored, limit = PlainSums(unit, U), None, -np.inf
+    if bundle := _as_bundle(unit):
+        bits, _, scale, _ = bundle
+        highest = max(float(U.max()), 0.0)
+        if highest * scale < SAFE_EXPONENT / 2:
+            factored = FactoredSums(U, *bundle)
+            limit = SAFE_EXPONENT / (scale * (2**bits - 1)) - highest
+    size = max(1, BLOCK // U.size)
+    for start in range(0, len(drive), size):
+        block = slice(start, start + size)
+        yield block, factored if factored and drive[block].max() < limit else plain
+
+
+def class_scores(unit: Unit, drive: np.ndarray, U: np.ndarray, d: np.ndarray) -> np.ndarray:
+    """log P(y|x) up to a constant in each row: d_y + Σ_j A(α_yj)."""
+    return d + np.concatenate([sums.totals(drive[rows]) for rows, sums in _blocks(unit, drive, U)])
+
+
+def loss_and_gradient(
+    unit: Unit, drive: np.ndarray, U: np.ndarray, d: np.ndarray, y: np.ndarray
+) -> tuple[float, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return −Σ log P(y|x), the rows that have a gradient, and ∂ Σ log P / ∂ (drive, U, d).
+
+    Rows that are right to within rounding error are left out of the gradient. That saves most
+    of the backward pass late in training, and keeps slow denormal numbers out of it.
+    """
+    negligible = 8 * np.finfo(drive.dtype).eps
+    loss, active = 0.0, np.zeros(len(y), bool)
+    grad_drive, grad_U, grad_d = np.empty_like(drive), np.zeros_like(U), np.zeros_like(d)
+    for block, sums in _blocks(unit, drive, U):
+        scores = sums.totals(drive[block]) + d
+        scores -= scores.max(axis=1, keepdims=True)
+        surprise = np.exp(np.maximum(scores, -40))
+        total = surprise.sum(axis=1, keepdims=True)
+        truth = np.arange(len(scores)), y[block]
+        losses = np.log(total[:, 0]) - scores[truth]
+        loss += float(losses.sum())
+        surprise /= -total
+        surprise[truth] += 1  # now [y is the label] − P(y|x)
+        active[block] = keep = losses > negligible
+        rows = slice(None) if keep.all() else keep
+        surprise = surprise[rows]
+        if len(surprise):
+            slopes, gain, offset = sums.slopes(rows)
+            weights, per_class = gain * surprise, surprise.sum(axis=0)
+            # The offset drops out for the drive, because each row of `surprise` sums to 0.
+            grad_drive[block][rows] = (weights[:, None, :] @ slopes)[:, 0]
+            grad_U += (weights.T[:, None, :] @ slopes.swapaxes(0, 1))[:, 0]
+            grad_U += offset * per_class[:, None]
+            grad_d += per_class
+    return loss, active, grad_drive[active], grad_U, grad_d

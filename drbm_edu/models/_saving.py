@@ -1,0 +1,115 @@
+"""The model file: an .npz archive of arrays with one JSON header, and no pickle."""
+
+import dataclasses
+import json
+import zlib
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from .. import units
+from .._files import write_atomically
+
+FORMAT, VERSION = "drbm_edu model", 1
+
+
+def save_model(model: Any, path: str | PathLike[str]) -> None:
+    arrays: dict[str, Any] = {}
+    header = json.dumps({"format": FORMAT, "version": VERSION, "model": _encode(model, arrays)})
+    with write_atomically(Path(path)) as file:
+        np.savez(file, header=np.array(header), **arrays)
+
+
+def load_model(path: str | PathLike[str]) -> Any:
+    """Read a DRBM, RBM, DBN or DBM that its `save` method wrote."""
+    with open(path, "rb") as file:
+        try:
+            archive = np.load(file, allow_pickle=False)
+            header = json.loads(str(archive["header"]))
+            if header["format"] != FORMAT:
+                raise ValueError("another format")
+            if header["version"] <= VERSION:
+                model = _decode(header["model"], archive)
+                _try_out(model)
+                return model
+        except (
+            BadZipFile, EOFError, LookupError, OSError, ValueError, TypeError, AttributeError,
+            NotImplementedError, zlib.error,
+        ) as error:  # fmt: skip
+            raise ValueError(
+                f"{path} is cut short, damaged or not a drbm_edu model. Copy it again, or write a "
+                "new one with model.save(path)."
+            ) from error
+    raise ValueError(
+        f"{path} has format version {header['version']}, and this drbm_edu reads up to {VERSION}. "
+        "Upgrade drbm_edu to open it."
+    )
+
+
+def _try_out(model: Any) -> None:
+    """Fail now, where the message can name the file, if the arrays do not fit together."""
+    names = vars(model).pop("feature_names_in_", None)
+    use = model.predict if hasattr(model, "predict") else model.transform
+    use(np.zeros((1, model.n_features_in_)))
+    if names is not None:
+        model.feature_names_in_ = names
+
+
+def _encode(value: Any, arrays: dict[str, Any]) -> Any:
+    """Turn a value into JSON, and move its arrays into `arrays`."""
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return {"objects": _encode(value.tolist(), arrays)}
+    if isinstance(value, np.ndarray):
+        arrays[key := f"array_{len(arrays)}"] = value
+        return {"array": key}
+    if isinstance(value, list):
+        return [_encode(item, arrays) for item in value]
+    if isinstance(value, tuple | range):
+        return {"tuple": _encode(list(value), arrays)}
+    if isinstance(value, dict):
+        return {"dict": {key: _encode(item, arrays) for key, item in value.items()}}
+    if isinstance(value, units.Unit):
+        if type(value).__module__ != units.__name__ or not dataclasses.is_dataclass(value):
+            raise ValueError("Only the units of drbm_edu.units can be saved. Try units.States.")
+        return {"unit": type(value).__name__, "settings": _encode(vars(value), arrays)}
+    if hasattr(value, "get_params"):
+        fitted = {name: item for name, item in vars(value).items() if name.endswith("_")}
+        return {
+            "model": next(kind for kind, cls in _models().items() if isinstance(value, cls)),
+            "settings": _encode(value.get_params(deep=False), arrays),
+            "fitted": _encode(fitted, arrays),
+        }
+    if isinstance(value, np.random.Generator | np.random.RandomState):
+        return None
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _decode(value: Any, arrays: Any) -> Any:
+    match value:
+        case list():
+            return [_decode(item, arrays) for item in value]
+        case {"array": key}:
+            return arrays[key]
+        case {"objects": items}:
+            return np.array(items, dtype=object)
+        case {"tuple": items}:
+            return tuple(_decode(items, arrays))
+        case {"dict": items}:
+            return {key: _decode(item, arrays) for key, item in items.items()}
+        case {"unit": name, "settings": settings}:
+            known = {cls.__name__: cls for cls in units.Unit.__subclasses__()}
+            return known[name](**_decode(settings, arrays))
+        case {"model": name, "settings": settings, "fitted": fitted}:
+            model = _models()[name](**_decode(settings, arrays))
+            vars(model).update(_decode(fitted, arrays))
+            return model
+    return value
+
+
+def _models() -> dict[str, Any]:
+    from . import DBM, DBN, DRBM, RBM  # here, because they import this module
+
+    return {"DRBM": DRBM, "RBM": RBM, "DBN": DBN, "DBM": DBM}

@@ -1,0 +1,190 @@
+"""The one training loop: epochs, batches, early stopping, divergence and interrupts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.linalg import get_blas_funcs
+from threadpoolctl import ThreadpoolController
+
+from .._checks import check_count, check_number
+
+ROWS_PER_STEP = 200
+LAST_STALL = 5
+# Bounded units never overflow, so a runaway shows as a loss or weight that no sound run reaches.
+RUNAWAY_LOSS = 500.0
+RUNAWAY_PARAMETER = 1e3
+
+
+class DivergenceError(ValueError):
+    """Training ran away, usually because the learning rate is too high."""
+
+
+class Progress(NamedTuple):
+    """Where training stands after one step of `fit_steps`."""
+
+    phase: str
+    epoch: float
+    max_epochs: int
+
+
+@dataclass
+class Schedule:
+    learning_rate: float
+    batch_size: int
+    max_epochs: int
+    decay: bool = False
+    patience: int | None = None
+
+    def __post_init__(self) -> None:
+        check_number("learning_rate", self.learning_rate, zero=False)
+        check_count("batch_size", self.batch_size)
+        check_count("max_epochs", self.max_epochs, least=0)
+        if self.patience is not None:
+            check_count("patience", self.patience)
+
+
+class EarlyStopping:
+    """Paper A, section 6: after a stall, go back to the best parameters at a lower rate."""
+
+    def __init__(self, parameters: Sequence[np.ndarray], patience: int) -> None:
+        self.parameters, self.patience = parameters, patience
+        self.best, self.best_error = copy_of(parameters), np.inf
+        self.waited = self.stalls = 0
+
+    def observe(self, error: float) -> None:
+        self.waited += 1
+        if error < self.best_error:
+            self.best, self.best_error, self.waited = copy_of(self.parameters), error, 0
+        elif self.waited == self.patience:
+            restore(self.parameters, self.best)
+            self.waited, self.stalls = 0, self.stalls + 1
+
+
+def train(
+    parameters: Sequence[np.ndarray],
+    learn: Callable[[np.ndarray, float], float],
+    n_rows: int,
+    schedule: Schedule,
+    rng: np.random.Generator,
+    history: list[dict[str, Any]],
+    phase: str = "training",
+    validate: Callable[[], float] | None = None,
+) -> Iterator[Progress]:
+    """Train in small steps, and append a row to `history` for each epoch.
+
+    `learn(rows, step_size)` adds step_size times those rows' summed gradient to the parameters,
+    in place, and returns their summed loss. `validate()` returns the validation error.
+    """
+    size = min(schedule.batch_size, n_rows)
+    stride = size * max(1, ROWS_PER_STEP // size)
+    stopping = None
+    if validate and schedule.patience:
+        stopping = EarlyStopping(parameters, schedule.patience)
+    for epoch in range(schedule.max_epochs):
+        rate = float(schedule.learning_rate) / (1 + (stopping.stalls if stopping else 0))
+        if schedule.decay:
+            rate *= 1 - epoch / schedule.max_epochs
+        order, loss, last_whole = rng.permutation(n_rows), 0.0, copy_of(parameters)
+        try:
+            for start in range(0, n_rows, stride):
+                end = min(start + stride, n_rows)
+                with one_thread(), np.errstate(all="ignore"):
+                    # A short last batch is divided by the full size, so all rows weigh the same.
+                    for first in range(start, end, size):
+                        loss += learn(order[first : first + size], rate / size) / n_rows
+                if not loss < RUNAWAY_LOSS:
+                    raise _diverged(phase, epoch, rate)
+                if end < n_rows:
+                    yield Progress(phase, epoch + end / n_rows, schedule.max_epochs)
+            if not all(np.abs(array).max() < RUNAWAY_PARAMETER for array in parameters):
+                raise _diverged(phase, epoch, rate)
+            row: dict[str, Any] = dict(phase=phase, epoch=epoch + 1, learning_rate=rate, loss=loss)
+            if validate:
+                with one_thread():
+                    row["val_error"] = validate()
+            if stopping:
+                stopping.observe(row["val_error"])
+                if epoch + 1 == schedule.max_epochs:
+                    restore(parameters, stopping.best)
+        except (KeyboardInterrupt, DivergenceError):
+            restore(parameters, last_whole)
+            raise
+        history.append(row)
+        yield Progress(phase, epoch + 1, schedule.max_epochs)
+        if stopping and stopping.stalls == LAST_STALL:
+            return
+
+
+class Momentum:
+    """Gradient ascent with momentum, and weight decay on the matrices but not on the biases."""
+
+    def __init__(
+        self, parameters: Sequence[np.ndarray], momentum: float, weight_decay: float
+    ) -> None:
+        check_number("momentum", momentum, below=1)
+        check_number("weight_decay", weight_decay)
+        self.parameters, self.momentum, self.weight_decay = parameters, momentum, weight_decay
+        self.velocities = [np.zeros_like(array) for array in parameters]
+        self.steps = 0
+
+    def step(self, gradients: Sequence[Any], step_size: float, n_rows: int) -> None:
+        """Each gradient is a sum over `n_rows` rows: an array, or a pair (A, B) meaning AᵀB."""
+        self.steps += 1
+        # The first gradients are large and all agree, so momentum builds up from 0.5.
+        keep = min(self.momentum, 0.5 + self.steps / 500)
+        for array, velocity, gradient in zip(
+            self.parameters, self.velocities, gradients, strict=True
+        ):
+            if isinstance(gradient, tuple):
+                add_product(velocity, *gradient, scale=step_size, keep=keep)
+            else:
+                velocity *= keep
+                _add_scaled(velocity, gradient, step_size)
+            if array.ndim == 2 and self.weight_decay:
+                _add_scaled(velocity, array, -step_size * n_rows * self.weight_decay)
+            array += velocity
+
+
+def add_product(
+    W: np.ndarray, A: np.ndarray, B: np.ndarray, *, scale: float = 1.0, keep: float = 1.0
+) -> None:
+    """W[:] = keep * W + scale * A.T @ B in one pass, for a C-ordered W. BLAS sees transposes."""
+    _blas("gemm", W.dtype)(scale, B.T, A.T, beta=keep, c=W.T, trans_b=True, overwrite_c=True)
+
+
+def _add_scaled(target: np.ndarray, other: np.ndarray, scale: float) -> None:
+    _blas("axpy", target.dtype)(other.ravel(), target.ravel(), a=scale)
+
+
+@cache
+def _blas(name: str, dtype: np.dtype) -> Any:
+    return get_blas_funcs(name, dtype=dtype)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def one_thread() -> Any:
+    """NumPy and SciPy each bring a thread pool, and on small batches the two fight for cores."""
+    return _thread_pools().limit(limits=1)
+
+
+def copy_of(parameters: Sequence[np.ndarray]) -> list[np.ndarray]:
+    return [array.copy() for array in parameters]
+
+
+def restore(parameters: Sequence[np.ndarray], saved: Sequence[np.ndarray]) -> None:
+    for array, values in zip(parameters, saved, strict=True):
+        array[...] = values
+
+
+def _diverged(phase: str, epoch: int, rate: float) -> DivergenceError:
+    return DivergenceError(
+        f"The model diverged in epoch {epoch + 1} of {phase}, at learning rate {rate:g}. Try a "
+        f"lower learning rate, such as {rate / 10:g}, and keep the inputs near the range [0, 1]."
+    )
