@@ -15,6 +15,7 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2
+  - pillow>=10
   - pooch>=1.8
   - scikit-learn>=1.6
   - scipy>=1.13

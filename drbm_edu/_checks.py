@@ -10,7 +10,11 @@ Seed = int | np.random.Generator | np.random.RandomState | None
 
 
 def check_count(name: str, value: Any, least: int = 1, most: float = np.inf) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
         span = f"of {least} or more" if most == np.inf else f"from {least} to {most:,}"
         raise ValueError(f"{name} must be a whole number {span}, not {value!r}.")
 
@@ -61,9 +65,13 @@ def as_parameters(**named: tuple[Any, str]) -> list[np.ndarray]:
     for (name, (_, axes)), array in zip(named.items(), arrays, strict=True):
         names = axes.split()
         expected = ", ".join(f"{sizes[axis]} {axis}" if axis in sizes else axis for axis in names)
-        if array.ndim != len(names) or not array.size or any(
-            sizes.setdefault(axis, size) != size
-            for axis, size in zip(names, array.shape, strict=True)
+        if (
+            array.ndim != len(names)
+            or not array.size
+            or any(
+                sizes.setdefault(axis, size) != size
+                for axis, size in zip(names, array.shape, strict=True)
+            )
         ):
             raise ValueError(f"{name} has shape {array.shape}, but needs the shape ({expected}).")
         check_finite(name, array)

@@ -103,7 +103,10 @@ def _lab(arguments: argparse.Namespace) -> None:
 
     # Kernels start in the lessons' folder, where a relative path would mean another place.
     os.environ["DRBM_EDU_DATA"] = str(datasets.data_folder())
-    options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{quote(first.name)}"]
+    options = [
+        f"--ServerApp.root_dir={folder}",
+        f"--LabApp.default_url=/lab/tree/{quote(first.name)}",
+    ]
     if os.name == "posix" and os.geteuid() == 0 and "--allow-root" not in arguments.passed_on:
         options.append("--allow-root")  # as in containers, where there is no other user
     LabApp.launch_instance(options + arguments.passed_on)

@@ -42,7 +42,9 @@ def _decoded(content: bytes, notes: list[str]) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]
     elif b"\0" in content[:200]:
-        encodings = ["utf-16-le" if content[1:200:2].count(0) > content[:200:2].count(0) else "utf-16-be"]
+        encodings = [
+            "utf-16-le" if content[1:200:2].count(0) > content[:200:2].count(0) else "utf-16-be"
+        ]
     else:
         encodings = ["utf-8-sig", "cp1252"]
     for encoding in encodings:

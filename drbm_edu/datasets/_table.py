@@ -64,7 +64,9 @@ def read_table(
         if label is None:
             notes.append(f"The last column, {body.columns[-1]!r}, was taken as the label.")
         label = body.columns[-1] if label is None else _column(body, label)
-        left_out = [_column(body, item) for item in ([ignore] if isinstance(ignore, str) else ignore)]
+        left_out = [
+            _column(body, item) for item in ([ignore] if isinstance(ignore, str) else ignore)
+        ]
         inputs = body.drop(columns=[label, *left_out])
         if inputs.empty:
             raise ValueError("no column is left to learn from. It needs one besides the label.")
@@ -82,7 +84,9 @@ def under_header(cells: pd.DataFrame, label: str | None, notes: list[str]) -> pd
     if np.isnan(usual):
         raise ValueError("it has no header of two or more columns, split by , ; | or tabs.")
     top = filled.index[filled >= max(2, usual - 1 if usual > 3 else usual)][0]
-    naming = [n for n in cells.index[:50] if filled[n] > 1 and _plain(label) in map(_plain, cells.loc[n])]
+    naming = [
+        n for n in cells.index[:50] if filled[n] > 1 and _plain(label) in map(_plain, cells.loc[n])
+    ]
     top = naming[0] if label is not None and naming else top
     if top != cells.index[0]:
         notes.append(f"The header is row {top}. The text above it was skipped.")
@@ -97,7 +101,9 @@ def under_header(cells: pd.DataFrame, label: str | None, notes: list[str]) -> pd
         raise ValueError(f"row {top}, the header, has two columns named {twice!r}. Rename one.")
     if label is None and all(_number(name, ".") is not None for name in names[:-1]):
         raise ValueError(f"row {top} holds numbers, not column names. Add a header above it.")
-    body.attrs["unnamed"] = [new for new, old in zip(names, cells.iloc[0], strict=True) if old == ""]
+    body.attrs["unnamed"] = [
+        new for new, old in zip(names, cells.iloc[0], strict=True) if old == ""
+    ]
     return body
 
 

@@ -18,7 +18,7 @@ def paper_run(dataset: str, unit: str, n_hidden: int, rate: float, batch_size: i
     """Paper A steps by `rate` for each row. A batch of B at B times the rate imitates that."""
     if not batch_size:
         batch_size = 10 if rate >= 0.01 and dataset != "20newsgroups" else 50
-        if dataset == "usps" and rate >= 0.01 and n_hidden >= 500:
+        if dataset == "usps" and rate >= 0.01 and n_hidden >= 1000 and "Binomial" in unit:
             batch_size = 1  # the "batch-size" experiment shows that the imitation fails here
     settings = {"unit": unit, "n_hidden": n_hidden, "batch_size": batch_size, "max_epochs": 2000}
     return Run(dataset, "DRBM", settings | {"learning_rate": round(rate * batch_size, 8)})

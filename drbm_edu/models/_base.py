@@ -170,6 +170,13 @@ def check_layers(hidden_layers: Any) -> None:
         check_count("Each width in hidden_layers", width)
 
 
+def checked_mask(missing: Any, X: np.ndarray) -> np.ndarray:
+    missing = np.asarray(missing)
+    if missing.shape not in (X.shape, X.shape[1:]) or not np.isin(missing, (0, 1)).all():
+        raise ValueError(f"missing must be True or False, of shape {X.shape[1:]} or {X.shape}.")
+    return missing.astype(bool)
+
+
 def dropout_mask(shape: Any, dropout: float, rng: np.random.Generator, dtype: Any) -> np.ndarray:
     """Zeros at the rate `dropout`, and elsewhere the factor that keeps each input's mean."""
     return (rng.random(shape, dtype=np.float32) >= dropout) * dtype.type(1 / (1 - dropout))

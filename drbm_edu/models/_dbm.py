@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._checks import Seed, as_parameters, check_count, check_number, generator
 from .._layer import flip, sigmoid
-from ._base import Matrix, Model, check_layers, dense, in_chunks
+from ._base import Matrix, Model, check_layers, checked_mask, dense, in_chunks
 from ._rbm import RBM, pretrain
 from ._training import Momentum, Progress, Schedule, train
 
@@ -124,9 +124,7 @@ class DBM(TransformerMixin, Model):
         v = dense(self._visible(X))
         if missing is None:
             return self._settle(v, n_iterations)
-        missing = np.asarray(missing)
-        if missing.shape not in (v.shape, v.shape[1:]) or not np.isin(missing, (0, 1)).all():
-            raise ValueError(f"missing must be True or False, of shape {v.shape[1:]} or {v.shape}.")
+        missing = checked_mask(missing, v)
         return self._settle(np.where(missing, sigmoid(self.biases_[0]), v), n_iterations, missing)
 
     def complete(self, X: Any, missing: ArrayLike, n_iterations: int = 50) -> np.ndarray:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import log_expit, softmax
 from sklearn.utils.validation import check_is_fitted
@@ -12,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._checks import Seed, check_choice, check_count, check_number, generator
 from .._layer import INFERENCES, flip, sigmoid
 from ._backprop import OUTPUTS, Layer, forward, loss_and_gradients
-from ._base import Classifier, Matrix, check_layers, dense, dropout_mask, in_chunks
+from ._base import Classifier, Matrix, check_layers, checked_mask, dense, dropout_mask, in_chunks
 from ._rbm import RBM, pretrain
 from ._training import Momentum, Progress, Schedule, train
 
@@ -46,7 +47,7 @@ class DBN(Classifier):
     weights_, biases_
         One array for each hidden layer, and last the output layer's.
     rbms_
-        The RBMs as pre-training left them. `generate` uses these.
+        The RBMs as pre-training left them. `generate` and `complete` use these.
     history_
         A dict for each epoch of each phase.
     """
@@ -124,17 +125,31 @@ class DBN(Classifier):
         self, n_samples: int = 10, n_steps: int = 200, random_state: Seed = None
     ) -> np.ndarray:
         """Dream inputs: a Gibbs chain in the top RBM, then one pass down through the others."""
-        check_is_fitted(self)
         check_count("n_samples", n_samples)
-        if len(self.rbms_) < len(self.weights_) - 1:
-            raise ValueError("Only a pre-trained DBN can generate: fit with pretrain_epochs > 0.")
-        *lower, top = self.rbms_
+        *lower, top = self._whole_stack()
         rng = self._noise(random_state)
         start = flip(np.tile(sigmoid(top.b_), (n_samples, 1)), rng)
         on = top.gibbs(start, n_steps, rng, probabilities=True)
         for rbm in reversed(lower):
             on = rbm._down(on)
         return on
+
+    def complete(self, X: Any, missing: ArrayLike) -> np.ndarray:
+        """X with its `missing` inputs filled in by one pass up the RBMs and one pass down."""
+        rbms, X = self._whole_stack(), dense(self._rows(X, self._dtype()))
+        missing = checked_mask(missing, X)
+        on = np.where(missing, sigmoid(rbms[0].b_), X)
+        for rbm in rbms:
+            on = rbm._up(on)
+        for rbm in reversed(rbms):
+            on = rbm._down(on)
+        return np.where(missing, on, X)
+
+    def _whole_stack(self) -> list[RBM]:
+        check_is_fitted(self)
+        if len(self.rbms_) < len(self.weights_) - 1:
+            raise ValueError("This needs a pre-trained DBN: fit with pretrain_epochs above 0.")
+        return self.rbms_
 
     def _steps(
         self, X: Any, y: Any, X_val: Any, y_val: Any, X_unlabelled: Any

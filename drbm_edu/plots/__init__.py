@@ -1,0 +1,19 @@
+"""Functions from arrays to matplotlib axes, in one style that reads from the back of a room."""
+
+from ._images import images, tiles
+from ._models import boundary, curves, network
+from ._results import against_published, spread
+from ._style import colour, figure, show
+
+__all__ = [
+    "against_published",
+    "boundary",
+    "colour",
+    "curves",
+    "figure",
+    "images",
+    "network",
+    "show",
+    "spread",
+    "tiles",
+]

@@ -1,0 +1,33 @@
+"""Digits and filters."""
+
+from math import isqrt
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+
+def tiles(rows: ArrayLike, columns: int) -> np.ndarray:
+    """Lay flat square images out in a grid, with NaN in the gaps between them."""
+    flat = np.atleast_2d(np.asarray(rows, dtype=np.float32))
+    side = isqrt(flat.shape[1])
+    if side**2 != flat.shape[1]:
+        raise ValueError(f"Rows of {flat.shape[1]} values are not square images. Try ax.imshow.")
+    columns = min(columns, len(flat))
+    lines = -(-len(flat) // columns)
+    grid = np.full((lines * columns, side + 1, side + 1), np.nan, np.float32)
+    grid[: len(flat), :side, :side] = flat.reshape(-1, side, side)
+    return np.vstack([np.hstack(line) for line in np.split(grid, lines)])[:-1, :-1]
+
+
+def images(
+    ax: Axes, rows: ArrayLike, title: str = "", columns: int = 10, signed: bool = False
+) -> None:
+    """Show rows as ink on paper or, if `signed`, as weights: red above 0 and blue below."""
+    flat = np.atleast_2d(rows)
+    if signed:
+        flat = flat / (np.abs(flat).max(axis=1, keepdims=True) + 1e-12)
+    shades, lowest = ("RdBu_r", -1) if signed else ("Greys", 0)
+    ax.imshow(tiles(flat, columns), cmap=shades, vmin=lowest, vmax=1, interpolation="nearest")
+    ax.set_title(title, parse_math=False)
+    ax.set_axis_off()

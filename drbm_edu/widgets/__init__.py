@@ -1,0 +1,41 @@
+"""The lessons' explorers. Each is a widget that also leaves a picture for readers with no kernel."""
+
+from ._base import Explorer
+from ._cd import CDExplorer
+from ._early_stopping import EarlyStoppingExplorer
+from ._energy import EnergyExplorer
+from ._factors import FactorExplorer
+from ._filters import FilterExplorer
+from ._gibbs import GibbsExplorer
+from ._grid import GridExplorer
+from ._hybrid import HybridExplorer
+from ._live import LiveExplorer
+from ._mean_field import MeanFieldExplorer
+from ._pad import DrawingPad
+from ._playground import Playground
+from ._race import InferenceRace
+from ._sigmoid import SigmoidExplorer
+from ._stack import StackExplorer
+from ._states import StatesExplorer
+from ._table import TableExplorer
+
+__all__ = [
+    "CDExplorer",
+    "DrawingPad",
+    "EarlyStoppingExplorer",
+    "EnergyExplorer",
+    "Explorer",
+    "FactorExplorer",
+    "FilterExplorer",
+    "GibbsExplorer",
+    "GridExplorer",
+    "HybridExplorer",
+    "InferenceRace",
+    "LiveExplorer",
+    "MeanFieldExplorer",
+    "Playground",
+    "SigmoidExplorer",
+    "StackExplorer",
+    "StatesExplorer",
+    "TableExplorer",
+]
