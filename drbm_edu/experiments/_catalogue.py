@@ -16,12 +16,19 @@ GRID_SIZES = (50, 100, 500, 1000)
 
 def paper_run(dataset: str, unit: str, n_hidden: int, rate: float, batch_size: int = 0) -> Run:
     """Paper A steps by `rate` for each row. A batch of B at B times the rate imitates that."""
-    if not batch_size:
-        batch_size = 10 if rate >= 0.01 and dataset != "20newsgroups" else 50
-        if dataset == "usps" and rate >= 0.01 and n_hidden >= 1000 and "Binomial" in unit:
-            batch_size = 1  # the "batch-size" experiment shows that the imitation fails here
+    batch_size = batch_size or _batch_size(dataset, unit, n_hidden, rate)
     settings = {"unit": unit, "n_hidden": n_hidden, "batch_size": batch_size, "max_epochs": 2000}
     return Run(dataset, "DRBM", settings | {"learning_rate": round(rate * batch_size, 8)})
+
+
+def _batch_size(dataset: str, unit: str, n_hidden: int, rate: float) -> int:
+    """Small batches are slow, and the larger the steps, the smaller a batch has to be."""
+    if rate < 0.01 or dataset == "20newsgroups":
+        return 50
+    if dataset == "mnist":
+        return 25 if rate == 0.01 else 10
+    # The "batch-size" experiment shows that wide layers of steep units need batches of one.
+    return 1 if "Binomial" in unit and n_hidden >= 1000 else 10
 
 
 def seeds(run: Run, count: int) -> list[Run]:
@@ -45,9 +52,9 @@ def grid(dataset: str = "usps") -> list[Run]:
 def batch_check() -> list[Run]:
     return [
         run
-        for unit, n_hidden in [("Bernoulli", 50), ("Bipolar", 500), ("Binomial(8)", 1000)]
+        for unit, n_hidden, count in [("Bipolar", 500, 6), ("Binomial(8)", 1000, 3)]
         for batch_size in (1, 10)
-        for run in seeds(paper_run("usps", unit, n_hidden, 0.01, batch_size), 3)
+        for run in seeds(paper_run("usps", unit, n_hidden, 0.01, batch_size), count)
     ]
 
 
@@ -93,6 +100,57 @@ def stacked() -> list[Run]:
     return [run for cell in cells for run in stacked_runs(*cell)]
 
 
+# For each model and data set: the settings of the search, and its (dropout, generative weight)s.
+SEARCHES: dict[tuple[str, str], tuple[dict[str, Any], list[tuple[float, float]]]] = {
+    ("DRBM", "usps"): (
+        {"n_hidden": 500, "batch_size": 10, "learning_rate": 0.5, "max_epochs": 50},
+        [(0, 0), (0.3, 0), (0.5, 0), (0, 0.05), (0.3, 0.01)],
+    ),
+    ("DRBM", "20newsgroups"): (
+        {"n_hidden": 200, "batch_size": 32, "learning_rate": 0.8, "max_epochs": 25},
+        [(0, 0), (0.5, 0), (0.7, 0), (0.5, 0.02)],
+    ),
+    ("DRBM", "mnist"): (
+        {"n_hidden": 300, "batch_size": 20, "learning_rate": 1.0, "max_epochs": 12},
+        [(0, 0), (0.2, 0), (0, 0.01), (0.2, 0.01)],
+    ),
+    ("DBN", "mnist"): (
+        {"hidden_layers": [500, 500], "pretrain_epochs": 3, "learning_rate": 0.5, "max_epochs": 15},
+        [(0.2, 0), (0.35, 0)],
+    ),
+}
+# Each search's winner on validation (a test checks that), and how the final model is enlarged.
+RECIPES: dict[tuple[str, str], tuple[tuple[float, float], dict[str, Any]]] = {
+    ("DRBM", "usps"): ((0.3, 0), {"max_epochs": 150}),
+    ("DRBM", "20newsgroups"): ((0.5, 0), {}),
+    ("DRBM", "mnist"): ((0.2, 0.01), {"n_hidden": 800, "max_epochs": 25}),
+    ("DBN", "mnist"): (
+        (0.2, 0),
+        {"hidden_layers": [800, 800], "pretrain_epochs": 8, "max_epochs": 30},
+    ),
+}
+
+
+def _mixture(model: str, dataset: str, dropout: float, weight: float, **changes: Any) -> Run:
+    settings = SEARCHES[model, dataset][0] | {"dropout": dropout} | changes
+    if model == "DRBM":
+        settings |= {"unit": "Bernoulli", "generative_weight": weight}
+        settings |= {"decay": True, "patience": None}
+    return Run(dataset, model, settings)
+
+
+def recipe_search() -> list[Run]:
+    return [_mixture(*key, *mix) for key, (_, mixtures) in SEARCHES.items() for mix in mixtures]
+
+
+def recipe() -> list[Run]:
+    runs = []
+    for (model, dataset), (mix, changes) in RECIPES.items():
+        run = replace(_mixture(model, dataset, *mix, **changes), validation=False)
+        runs += seeds(run, 3 if model == "DRBM" else 1)
+    return runs
+
+
 EXPERIMENTS: dict[str, Callable[[], list[Run]]] = {
     "mnist": lambda: tables(1, 2),
     "usps": lambda: tables(3, 4),
@@ -103,6 +161,8 @@ EXPERIMENTS: dict[str, Callable[[], list[Run]]] = {
     "matched": matched,
     "open-units": open_units,
     "stacked": stacked,
+    "recipe-search": recipe_search,
+    "recipe": recipe,
 }
 
 

@@ -3,6 +3,7 @@
 from math import isqrt
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
@@ -27,7 +28,8 @@ def images(
     flat = np.atleast_2d(rows)
     if signed:
         flat = flat / (np.abs(flat).max(axis=1, keepdims=True) + 1e-12)
-    shades, lowest = ("RdBu_r", -1) if signed else ("Greys", 0)
+    name, lowest = ("RdBu_r", -1) if signed else ("Greys", 0)
+    shades = colormaps[name].with_extremes(bad="white" if signed else "#c6dff0")
     ax.imshow(tiles(flat, columns), cmap=shades, vmin=lowest, vmax=1, interpolation="nearest")
     ax.set_title(title, parse_math=False)
     ax.set_axis_off()

@@ -38,6 +38,8 @@ class Explorer(w.VBox):
     ) -> None:
         self.controls, self.error, self._setting = controls, "", False
         self._figure = figure(len(panels), width_ratios=panels)[0]
+        if beside is not None:
+            self._figure.set_figwidth(6.4)
         self._picture = w.Image(format="png", layout={"max_width": "100%", "min_width": "0"})
         self._status, self._alarm = w.HTML(), w.HTML()
         self._picture.add_class("drbm-picture")

@@ -21,8 +21,8 @@ class CDExplorer(Explorer):
     def __init__(self, **settings: Any) -> None:
         controls = {
             "k": ladder("steps k", 1, STEPS),
-            "scale": slider("weight size", 2, 0.25, 4, 0.25),
-            "chains": ladder("chains", 400, [4, 20, 100, 400, 2000]),
+            "scale": slider("weight size", 4, 0.25, 8, 0.25),
+            "chains": ladder("chains", 2000, [4, 20, 100, 400, 2000]),
             "seed": slider("seed", 0, 0, 9),
         }
         super().__init__(controls, settings, (1, 1.4))
@@ -41,10 +41,11 @@ class CDExplorer(Explorer):
         ends = [start @ np.linalg.matrix_power(transition, steps) for steps in STEPS]
         biases = [np.abs(v.T * (end - joint.sum(axis=1)) @ on).mean() for end in ends]
         error = np.abs(estimate - truth).mean()
-        scatter.plot([-0.6, 0.6], [-0.6, 0.6], color=GREY)
+        reach = [1.2 * sign * np.abs([truth, estimate]).max() for sign in (-1, 1)]
+        scatter.plot(reach, reach, color=GREY)
         scatter.plot(truth.ravel(), estimate.ravel(), "o", color=RED)
         scatter.set(title="one dot for each weight", xlabel="exact gradient", ylabel="CD estimate")
-        scatter.set(xlim=(-0.6, 0.6), ylim=(-0.6, 0.6))
+        scatter.set(xlim=reach, ylim=reach)
         errors.plot(biases, ".-", color=BLUE, label="endlessly many chains")
         errors.plot(STEPS.index(k), error, "o", color=RED, markersize=9, label="your estimate")
         errors.set_xticks(range(len(STEPS)), map(str, STEPS))

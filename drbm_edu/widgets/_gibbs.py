@@ -56,5 +56,6 @@ class GibbsExplorer(LiveExplorer):
         curve.plot(steps, self._energies, label="chains")
         curve.axhline(self._typical, color="k", linestyle=":", label="real digits")
         curve.set(xlabel="Gibbs step", ylabel="mean free energy")
+        curve.set_ylim(min(self._typical, *self._energies) - 30, self._typical + 150)
         curve.legend(loc="upper right")
         return f"{self._state()}: step {steps[-1]:,}."

@@ -53,8 +53,6 @@ class DrawingPad(Explorer):
         controls = {"example": slider("test digit", 3, 0, 99)}
         buttons = {"Clear": self._changed}
         super().__init__(controls, settings, (1, 1.3, 1), buttons=buttons, beside=self._canvas)
-        self._figure.set_figwidth(6.4)
-        self._respond(self._lay_out_again)
 
     def _on_stroke(self, change: Any) -> None:
         if change.new:

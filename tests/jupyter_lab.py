@@ -1,0 +1,113 @@
+"""A real JupyterLab, started by `drbm-edu lab`, and a Chromium to look at it."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import nbformat
+
+SETTINGS = {
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+
+
+def chromium():
+    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+class Lab:
+    def __init__(self, page, address, token, folder):
+        self.page, self.address, self.token, self.folder = page, address, token, folder
+
+    def open(self, number, run=True):
+        """Open a copy of a lesson. Its outputs are cleared, lest they satisfy a wait."""
+        notebook = nbformat.read(next(self.folder.glob(f"{number}_*.ipynb")), as_version=4)
+        for cell in notebook.cells:
+            if cell.cell_type == "code" and run:
+                cell.outputs, cell.execution_count = [], None
+        nbformat.write(notebook, self.folder / (name := f"{uuid4().hex[:6]}.ipynb"))
+        self.page.evaluate(f"{KERNEL}?.shutdown()")
+        self.page.goto(f"{self.address}/lab/workspaces/{name[:6]}/tree/{name}?token={self.token}")
+        self.wait_until_idle()
+        if run:
+            self.run_all()
+
+    def wait_until_idle(self):
+        ready = f"{KERNEL}?.status === 'idle' && {KERNEL}.connectionStatus === 'connected'"
+        self.page.wait_for_function(ready)
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "([n, a]) => jupyterapp.commands.execute(n, a).then(() => 0)", [name, arguments]
+        )
+
+    def run_all(self):
+        started = time.monotonic()
+        self.command("notebook:run-all-cells")
+        self.wait_until_idle()
+        self.seconds = time.monotonic() - started
+
+    def explorer(self, name):
+        found = self.page.locator(f".drbm-{name}").first
+        found.scroll_into_view_if_needed()
+        return found
+
+    @contextmanager
+    def redrawing(self, explorer):
+        """Wait, after the block, until the explorer shows another picture."""
+        image = explorer.locator("img.drbm-picture").element_handle()
+        before = image.get_attribute("src")
+        yield
+        changed = "([image, old]) => image.src !== old && image.complete && image.naturalWidth > 0"
+        self.page.wait_for_function(changed, arg=[image, before])
+
+
+@contextmanager
+def jupyter_lab(home, width=1280, height=1000):
+    from playwright.sync_api import sync_playwright
+
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port, token = probe.getsockname()[1], uuid4().hex
+    for plugin, values in SETTINGS.items():
+        path = home / "settings" / (plugin.replace(":", "/") + ".jupyterlab-settings")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
+    private = ["JUPYTERLAB_WORKSPACES_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"]
+    environment = os.environ | {name: str(home / name) for name in private}
+    command = [
+        Path(sys.executable).with_name("drbm-edu"), "lab", home / "lessons", "--no-browser",
+        "--ip=127.0.0.1", "--port", str(port), f"--IdentityProvider.token={token}",
+        "--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly",
+        f"--LabApp.user_settings_dir={home / 'settings'}",
+    ]  # fmt: skip
+    with open(home / "server.log", "wb") as log:
+        server = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
+    try:
+        while "is running at" not in (home / "server.log").read_text():
+            assert server.poll() is None, (home / "server.log").read_text()
+            time.sleep(0.2)
+        with sync_playwright() as playwright:
+            flags = ["--disable-background-networking", "--disable-component-update"]
+            browser = playwright.chromium.launch(executable_path=chromium(), args=flags)
+            page = browser.new_page(viewport={"width": width, "height": height})
+            page.set_default_timeout(90_000)
+            page.on("dialog", lambda dialog: dialog.accept())
+            page.route(lambda url: "//127.0.0.1" not in url, lambda route: route.abort())
+            yield Lab(page, f"http://127.0.0.1:{port}", token, home / "lessons")
+    finally:
+        server.terminate()
+        try:
+            server.wait(10)
+        except subprocess.TimeoutExpired:
+            server.kill()

@@ -1,0 +1,110 @@
+"""The notebooks as files, their exercises, and the command that lays them out."""
+
+import ast
+import re
+import subprocess
+import sys
+import tomllib
+
+import nbformat
+import numpy as np
+import pytest
+from helpers import LESSONS, ROOT
+from jupyterlab.labapp import LabApp
+
+from drbm_edu import exercises
+from drbm_edu.cli import main
+
+
+def cells(path):
+    return nbformat.read(path, as_version=4).cells
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_is_saved_run_and_clean(path):
+    code, text = [c for c in cells(path) if c.cell_type == "code"], path.read_text("utf-8")
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert not re.search("widget-view|widget-state|stderr|(?i:nbval)", re.sub(r"\w{99,}", "", text))
+    assert all("slideshow" in cell.metadata for cell in cells(path))
+    for output in (output for cell in code for output in cell.outputs):
+        assert ": False" not in re.sub(" +", " ", output.get("text", "")), "a claim has failed"
+        if "image/png" in output.get("data", {}):
+            assert output.metadata["image/png"]["alt"]
+    for link in re.findall(r"\]\((\d\d_\w+\.ipynb)\)", text):
+        assert (path.parent / link).exists()
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_each_printed_solution_passes_its_check(path):
+    """A solution may use only the lesson's imports and functions, and earlier solutions."""
+    scope, solved = {}, []
+    for cell in cells(path):
+        if cell.cell_type == "code":
+            tree = ast.parse(cell.source)
+            kinds = ast.Import | ast.ImportFrom | ast.FunctionDef
+            tree.body = [node for node in tree.body if isinstance(node, kinds)]
+            exec(compile(tree, path.name, "exec"), scope)
+            asked = re.findall(r"^check\((\w+)\)", cell.source, re.MULTILINE)
+        elif "solution" in cell.metadata.get("tags", []):
+            (name,) = asked
+            assert exercises.grade(scope[name]).status == "unfinished"
+            exec(re.search(r"```python\n(.*?)```", cell.source, re.DOTALL)[1], scope)
+            verdict = exercises.grade(scope[name])
+            assert verdict.status == "right", verdict.message
+            solved.append(name)
+    assert 2 <= len(solved) == path.read_text("utf-8").count('"check(') <= 4
+
+
+@pytest.mark.parametrize("name", exercises.NAMES)
+def test_each_usual_mistake_is_named_and_nonsense_never_passes(name):
+    for advice, mistake in exercises._EXERCISES[name].mistakes.items():
+        assert exercises.grade(mistake, name).message.endswith(advice)
+    for result in (0, "text", None, np.ones((2, 9)), [1, [2]], (1, 2), {}):
+        assert exercises.grade(lambda *_, result=result: result, name).status == "wrong"
+    assert "ZeroDivisionError" in exercises.grade(lambda *_: 1 / 0, name).message
+
+
+def test_nbval_fails_a_wrong_activation(tmp_path):
+    lesson = nbformat.read(LESSONS[3], as_version=4)
+    fault = "\nunits.Bipolar._mean = units.Bernoulli._mean"
+    next(cell for cell in lesson.cells if cell.cell_type == "code").source += fault
+    nbformat.write(lesson, tmp_path / "broken.ipynb")
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "broken.ipynb"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert b"1 failed" in result.stdout
+    assert re.search(rb"Bipolar +agrees.*False", result.stdout)
+
+
+def test_lab_copies_keeps_edits_and_passes_options_on(tmp_path, monkeypatch, capsys):
+    launched, folder = [], tmp_path / "my course"
+    monkeypatch.setattr(LabApp, "launch_instance", launched.extend)
+    monkeypatch.setenv("DRBM_EDU_DATA", "data")
+    assert main(["lab", "--port", "8899", "--no-browser", str(folder), "--ip=127.0.0.1"]) == 0
+    assert launched[-4:] == ["--port", "8899", "--no-browser", "--ip=127.0.0.1"]
+    assert launched[1].endswith("00_start_here.ipynb")
+    assert [path.name for path in sorted(folder.iterdir())] == [path.name for path in LESSONS]
+    edited, fresh = folder / LESSONS[4].name, folder / f"{LESSONS[4].stem}_fresh.ipynb"
+    for path in (edited, fresh):
+        path.write_text("mine")
+    assert main(["lab", str(folder), "--fresh", "4", "--copy-only"]) == 0
+    assert edited.read_text() == fresh.read_text() == "mine"
+    assert fresh.with_stem(fresh.stem + "2").read_bytes() == LESSONS[4].read_bytes()
+    assert main(["lab", str(folder), "--fresh", "44"]) == 1
+    assert "Choose from: 00, 01" in capsys.readouterr().err
+
+
+def test_no_solutions_removes_the_solutions_and_nothing_else(tmp_path):
+    assert main(["lab", str(tmp_path), "--no-solutions", "--copy-only"]) == 0
+    for lesson in LESSONS:
+        kept = [cell for cell in cells(lesson) if "<summary>Solution" not in cell.source]
+        assert cells(tmp_path / lesson.name) == kept != cells(lesson)
+
+
+def test_conda_and_pip_ask_for_the_same_packages():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    conda = set(
+        re.findall(r"^  - (\S+>=\S+)", (ROOT / "environment.yml").read_text(), re.MULTILINE)
+    )
+    runners = [name for name in project["optional-dependencies"]["test"] if "pytest" in name]
+    pip = {*project["dependencies"], *runners, "python" + project["requires-python"]}
+    assert {name.replace("matplotlib-base", "matplotlib") for name in conda} == pip

@@ -1,0 +1,112 @@
+import gzip
+import hashlib
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+
+from drbm_edu import datasets
+from drbm_edu.cli import main
+from drbm_edu.datasets import _download
+
+FILES = {
+    name: gzip.compress((b"3" + b" -1 1" * 128 + b"\n") * rows)
+    for name, rows in [("zip.train.gz", 7291), ("zip.test.gz", 2007)]
+}
+
+
+class Mirror(BaseHTTPRequestHandler):
+    def do_GET(self):
+        _, mood, name = self.path.split("/")
+        content = b"something else" if mood == "wrong" else FILES[name]
+        self.send_response(403 if mood == "forbidden" else 200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content[:100] if mood == "cut" else content)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def mirrors(tmp_path, monkeypatch):
+    """Point USPS at local mirrors that behave as named."""
+    monkeypatch.setenv("DRBM_EDU_DATA", str(tmp_path))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Mirror) as server, socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+
+        def use(*moods):
+            ports = [deaf.getsockname()[1] if m == "down" else server.server_port for m in moods]
+            urls = [f"http://127.0.0.1:{port}/{m}/" for port, m in zip(ports, moods, strict=True)]
+            sums = {name: hashlib.sha256(content).hexdigest() for name, content in FILES.items()}
+            monkeypatch.setitem(_download.SOURCES, "usps", _download._on(urls, **sums))
+
+        yield use
+        server.shutdown()
+
+
+@pytest.mark.parametrize("first", ["good", "down", "forbidden", "cut", "wrong"])
+def test_the_next_mirror_is_tried(first, mirrors, capsys):
+    mirrors(first, "good")
+    assert main(["fetch", "usps"]) == 0
+    assert "100%" in capsys.readouterr().err
+    mirrors("down")
+    assert datasets.load("usps").X_test[0, :2].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("mood", ["down", "cut", "wrong"])
+def test_a_failed_download_leaves_nothing_and_says_what_to_put_where(
+    mood, mirrors, tmp_path, capsys
+):
+    mirrors(mood)
+    assert main(["fetch", "usps"]) == 1
+    message = capsys.readouterr().err
+    assert all(str(tmp_path / "usps" / name) in message for name in FILES)
+    assert ("wrong checksum" in message) == (mood == "wrong")
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("name", datasets.BENCHMARKS)
+@pytest.mark.parametrize(
+    "content", [b"", b"<html>", FILES["zip.test.gz"][:99], gzip.compress(b"1")]
+)
+def test_a_damaged_file_is_named_and_left_alone(name, content, tmp_path, monkeypatch):
+    monkeypatch.setenv("DRBM_EDU_DATA", str(tmp_path))
+    paths = [tmp_path / name / file for file in _download.SOURCES[name]]
+    paths[0].parent.mkdir()
+    for path in paths:
+        path.write_bytes(content)
+    with pytest.raises(datasets.DataUnavailableError, match=f"{paths[0].name}.*fetch {name}"):
+        datasets.load(name)
+    assert paths[0].read_bytes() == content
+
+
+def test_bundled_digits_are_balanced_disjoint_and_resplittable(digits):
+    assert np.bincount(digits.y_train[:100]).tolist() == [10] * 10
+    assert np.bincount(digits.y_test).tolist() == [100] * 10
+    assert len(np.unique(np.vstack([digits.X_train, digits.X_val, digits.X_test]), axis=0)) == 5000
+    other = datasets.load("mnist-5k", split=1)
+    assert np.array_equal(other.X_test, digits.X_test)
+    assert not np.array_equal(other.X_val, digits.X_val)
+    with pytest.raises(ValueError, match="mnist-5k, moons"):
+        datasets.load("cifar")
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "width", "classes"),
+    [
+        ("mnist", [50000, 10000, 10000], 784, 10),
+        ("usps", [5833, 1458, 2007], 256, 10),
+        ("20newsgroups", [9623, 1691, 7532], 5000, 20),
+    ],
+)
+def test_real_benchmarks(name, rows, width, classes, benchmark_data):
+    data = benchmark_data(name)
+    for part, count in zip(["train", "val", "test"], rows, strict=True):
+        X, y = getattr(data, f"X_{part}"), getattr(data, f"y_{part}")
+        assert (X.shape, X.dtype, X.min(), X.max()) == ((count, width), np.float32, 0, 1)
+        assert (len(y), len(set(y))) == (count, classes)

@@ -1,0 +1,105 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from helpers import ROOT
+
+from drbm_edu import experiments
+from drbm_edu.cli import main
+from drbm_edu.experiments import _catalogue, _run, _store
+
+
+def keys(path):
+    return sorted(_run.Run.of(json.loads(line)).key for line in path.read_text().splitlines())
+
+
+def planned(*names):
+    return sorted({run.key for name in names for run in _catalogue.plan(name, quick=True)})
+
+
+def test_every_experiment_runs_quickly_and_only_once(tmp_path, capsys):
+    path, ours = tmp_path / "rows.jsonl", _store.MEASURED.read_bytes()
+    for _ in range(2):
+        assert main(["reproduce", "--quick", "--jobs", "1", "--output", str(path)]) == 0
+        assert keys(path) == planned(*experiments.NAMES)
+    assert "The other 0 " in capsys.readouterr().out
+    assert _store.MEASURED.read_bytes() == ours
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+def test_a_killed_run_resumes_with_no_row_lost_or_doubled(tmp_path):
+    path = tmp_path / "rows.jsonl"
+    script = f"from drbm_edu.cli import main; main(['reproduce', 'grid', '--quick', '--output', {str(path)!r}])"
+    process = subprocess.Popen([sys.executable, "-c", script], start_new_session=True)
+    while process.poll() is None and not (path.exists() and path.stat().st_size):
+        time.sleep(0.005)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    before = _store.read(path)
+    with path.open("a") as file:
+        file.write('{"format":1,"dataset":"mni')
+    assert experiments.reproduce(["grid"], path, quick=True, n_jobs=1) == 12 - len(before) > 0
+    after = _store.read(path)
+    assert sorted(after) == planned("grid")
+    assert before.items() <= after.items()
+    assert path.read_text().count('"version"') == len(after)
+
+
+def test_a_dask_cluster_gives_the_same_rows(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    here, there = tmp_path / "here", tmp_path / "there"
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=1, **options) as cluster:
+        address = ["--scheduler", cluster.scheduler_address]
+        assert main(["reproduce", "usps", "--quick", "--output", str(there), *address]) == 0
+    experiments.reproduce(["usps"], here, quick=True, n_jobs=1)
+    local, remote = (experiments.results("usps", path, quick=True) for path in (here, there))
+    assert local.test_error.tolist() == remote.test_error.tolist() != []
+
+
+def test_a_diverged_run_is_recorded_and_the_rest_go_on(tmp_path, monkeypatch):
+    settings = {"unit": "Bernoulli", "max_epochs": 1}
+    runs = [_run.Run("moons", "DRBM", settings | {"learning_rate": r}) for r in (1e9, 0.1)]
+    monkeypatch.setitem(_catalogue.EXPERIMENTS, "usps", lambda: runs)
+    experiments.reproduce(["usps"], path := tmp_path / "rows", n_jobs=1)
+    rows = experiments.results("usps", path)
+    assert rows.status.tolist() == ["diverged", "finished"]
+    assert experiments.summary(rows).diverged.tolist() == [1, 0]
+
+
+def test_other_files_are_never_written_to(tmp_path):
+    (path := tmp_path / "notes.txt").write_text("my notes")
+    for target, message in [(path, "Line 1"), (_store.MEASURED, "own results")]:
+        with pytest.raises(ValueError, match=message):
+            experiments.reproduce(["usps"], target, quick=True)
+    assert path.read_text() == "my notes"
+
+
+def test_the_measured_rows_are_exactly_the_planned_runs():
+    wanted = {run.key for name in experiments.NAMES for run in _catalogue.plan(name)}
+    assert keys(_store.MEASURED) == sorted(wanted)
+    assert experiments.paper_a().ours.notna().all()
+    assert all(experiments.paper_b(table).notna().all(axis=None) for table in ("I", "II"))
+
+
+def test_each_recipe_won_its_search_on_validation():
+    search = experiments.results("recipe-search").fillna({"generative_weight": 0})
+    for key, runs in search.groupby(["model", "dataset"]):
+        best = runs.loc[runs.val_error.idxmin()]
+        assert _catalogue.RECIPES[key][0] == (best.dropout, best.generative_weight)
+
+
+def test_a_measured_row_can_be_measured_again(benchmark_data):
+    benchmark_data("usps")
+    run = _catalogue.plan("usps")[0]
+    saved, again = _store.read(_store.MEASURED)[run.key], _run.perform(run)
+    # Processors round differently, so only the early epochs repeat to the digit.
+    assert again["val_mistakes"][:5] == pytest.approx(saved["val_mistakes"][:5], abs=2)
+
+
+def test_the_results_page_shows_the_measured_rows():
+    subprocess.run([sys.executable, ROOT / "figures" / "remake.py", "--check"], check=True)
