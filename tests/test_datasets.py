@@ -72,7 +72,7 @@ def test_a_failed_download_leaves_nothing_and_says_what_to_put_where(
 
 @pytest.mark.parametrize("name", datasets.BENCHMARKS)
 @pytest.mark.parametrize(
-    "content", [b"", b"<html>", FILES["zip.test.gz"][:99], gzip.compress(b"1")]
+    "content", [b"", b"<html>", FILES["zip.test.gz"][:99], gzip.compress(b"1")], ids=len
 )
 def test_a_damaged_file_is_named_and_left_alone(name, content, tmp_path, monkeypatch):
     monkeypatch.setenv("DRBM_EDU_DATA", str(tmp_path))

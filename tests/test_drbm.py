@@ -94,6 +94,13 @@ def test_sparse_input_stays_sparse(monkeypatch):
     assert (before != X).nnz == 0
 
 
+def test_warming_up_is_batches_of_one_at_the_same_rate_for_each_row(rng):
+    X, y = rng.random((20, 4)), np.arange(20) % 2
+    warm = DRBM(3, learning_rate=0.5, batch_size=5, warm_up_epochs=2, max_epochs=2, random_state=0)
+    single = DRBM(3, learning_rate=0.1, batch_size=1, max_epochs=2, random_state=0)
+    assert warm.fit(X, y).W_ == pytest.approx(single.fit(X, y).W_)
+
+
 def test_the_odd_row_weighs_no_more_than_any_other():
     X, y = np.eye(13), np.arange(13) % 2
     model = DRBM(3, learning_rate=1e-6, batch_size=10, max_epochs=1, random_state=0)
@@ -123,8 +130,8 @@ def test_hybrid_training_raises_the_exact_joint_likelihood(unit):
 @pytest.mark.parametrize("unit", UNITS, ids=str)
 @pytest.mark.parametrize("extras", [{}, {"generative_weight": 0.01, "dropout": 0.2}], ids=str)
 def test_every_unit_learns_digits_in_float32(unit, extras, digits):
-    model = DRBM(20, unit, max_epochs=6, random_state=0, **extras)
-    model.fit(digits.X_train[:1500], digits.y_train[:1500])
+    model = DRBM(30, unit, max_epochs=10, random_state=0, **extras)
+    model.fit(digits.X_train, digits.y_train)
     assert model.W_.dtype == np.float32
     assert model.score(digits.X_val, digits.y_val) > 0.8
 

@@ -172,7 +172,8 @@ def test_models_load_in_a_new_process(tmp_path):
         "import drbm_edu, numpy, pandas, sys\n"
         "for n in '01234':\n"
         "    m = drbm_edu.load_model(n)\n"
-        "    numpy.save(n, (getattr(m, 'predict_proba', 0) or m.transform)(pandas.read_json('X.json')))\n"
+        "    use = getattr(m, 'predict_proba', None) or m.transform\n"
+        "    numpy.save(n, use(pandas.read_json('X.json')))\n"
         "assert not {'matplotlib', 'ipywidgets', 'sympy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from helpers import ROOT
@@ -33,8 +34,8 @@ def test_every_experiment_runs_quickly_and_only_once(tmp_path, capsys):
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
 def test_a_killed_run_resumes_with_no_row_lost_or_doubled(tmp_path):
     path = tmp_path / "rows.jsonl"
-    script = f"from drbm_edu.cli import main; main(['reproduce', 'grid', '--quick', '--output', {str(path)!r}])"
-    process = subprocess.Popen([sys.executable, "-c", script], start_new_session=True)
+    command = [Path(sys.executable).with_name("drbm-edu"), "reproduce", "grid", "--quick"]
+    process = subprocess.Popen([*command, "--output", path], start_new_session=True)
     while process.poll() is None and not (path.exists() and path.stat().st_size):
         time.sleep(0.005)
     os.killpg(process.pid, signal.SIGKILL)
@@ -42,7 +43,11 @@ def test_a_killed_run_resumes_with_no_row_lost_or_doubled(tmp_path):
     before = _store.read(path)
     with path.open("a") as file:
         file.write('{"format":1,"dataset":"mni')
-    assert experiments.reproduce(["grid"], path, quick=True, n_jobs=1) == 12 - len(before) > 0
+    assert (
+        experiments.reproduce(["grid"], path, quick=True, n_jobs=1)
+        == len(planned("grid")) - len(before)
+        > 0
+    )
     after = _store.read(path)
     assert sorted(after) == planned("grid")
     assert before.items() <= after.items()

@@ -43,13 +43,14 @@ def test_annealed_importance_sampling_matches_the_exact_value(rng):
 
 @pytest.mark.parametrize("options", [{}, {"k": 3}, {"persistent": True}], ids=str)
 def test_contrastive_divergence_raises_the_exact_likelihood(options):
-    X = np.tile([[1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]], (26, 1))
-    rbm = RBM(4, batch_size=10, max_epochs=150, random_state=0, **options).fit(X)
-    assert rbm.log_likelihood(X).mean() > -1.3  # independent pixels get -4.2, and the best is -0.7
+    noise = np.random.default_rng(0).random((502, 6)) < 0.1
+    X = np.tile([[1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]], (251, 1)) ^ noise
+    rbm = RBM(4, batch_size=20, max_epochs=100, random_state=0, **options).fit(X)
+    assert rbm.log_likelihood(X).mean() > -2.9  # independent pixels get -4.16, and the source -2.62
 
 
 def test_sparsity_holds_the_hidden_units_near_the_target(digits):
-    rbm = RBM(50, sparsity=0.1, max_epochs=5, random_state=0).fit(digits.X_train)
+    rbm = RBM(50, sparsity=0.1, random_state=0).fit(digits.X_train)
     assert rbm.transform(digits.X_val).mean() == pytest.approx(0.1, abs=0.04)
 
 
@@ -152,7 +153,7 @@ def test_pretraining_sees_the_unlabelled_rows(rng):
 @pytest.mark.parametrize("method", ["conventional", "gaussian"])
 @pytest.mark.parametrize("output", ["softmax", "sigmoid"])
 def test_dbn_learns_digits(method, output, digits):
-    dbn = DBN((100, 50), method, output=output, max_epochs=15, random_state=0)
+    dbn = DBN((100, 50), method, output=output, learning_rate=0.5, random_state=0)
     assert dbn.fit(digits.X_train, digits.y_train).score(digits.X_val, digits.y_val) > 0.88
 
 

@@ -101,7 +101,7 @@ def _usps_rows(path: Path, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
 def _bags_of_words(path: Path, stamp: tuple[int, int]) -> tuple[Any, ...]:
     """Binary word features. `stamp` makes the cache notice a changed file."""
     documents = {}
-    with tarfile.open(path) as archive:
+    with tarfile.open(path, "r|*") as archive:
         for member in archive:
             name = re.search(r"20news-bydate-(train|test)/([^/]+)/(\d+)$", member.name)
             if name and (file := archive.extractfile(member)):

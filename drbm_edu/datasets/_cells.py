@@ -28,8 +28,10 @@ def read_cells(content: bytes, sheet: str | None, notes: list[str]) -> tuple[pd.
     else:
         rows, delimiter = _text_rows(_decoded(content, notes))
     rows = {number: row for number, row in rows.items() if any(cell != "" for cell in row)}
-    _check_size(len(rows) * max(map(len, rows.values()), default=0))
-    cells = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
+    width = max(map(len, rows.values()), default=0)
+    _check_size(len(rows) * width)
+    padded = [row + [""] * (width - len(row)) for row in rows.values()]
+    cells = pd.DataFrame(padded, index=list(rows), dtype=object)
     return cells.where(cells.notna(), ""), delimiter
 
 
@@ -98,7 +100,7 @@ def _workbook_rows(content: bytes, sheet: str | None, notes: list[str]) -> dict[
         chosen = sheet or book.sheet_names[0]
         if sheet is None and len(book.sheet_names) > 1:
             notes.append(f"Of the sheets {book.sheet_names}, only {chosen!r} was read.")
-        grid = book.parse(chosen, header=None, dtype=object, na_filter=False)
+        grid = pd.read_excel(book, chosen, header=None, dtype=object, na_filter=False)
     return {
         number: [cell if type(cell) in (int, float) else str(cell).strip() for cell in row]
         for number, row in enumerate(grid.to_numpy().tolist(), start=1)

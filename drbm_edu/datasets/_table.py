@@ -78,7 +78,7 @@ def read_table(
 
 
 def under_header(cells: pd.DataFrame, label: str | None, notes: list[str]) -> pd.DataFrame:
-    """The header is the first full row, or an earlier one that names the label among others."""
+    """The header is the first full row, or else the fullest one that names the label."""
     filled = (cells != "").sum(axis=1)
     usual = filled[filled > 1].median()
     if np.isnan(usual):
@@ -87,7 +87,7 @@ def under_header(cells: pd.DataFrame, label: str | None, notes: list[str]) -> pd
     naming = [
         n for n in cells.index[:50] if filled[n] > 1 and _plain(label) in map(_plain, cells.loc[n])
     ]
-    top = naming[0] if label is not None and naming else top
+    top = filled[naming].idxmax() if label is not None and naming else top
     if top != cells.index[0]:
         notes.append(f"The header is row {top}. The text above it was skipped.")
     cells = cells.loc[top:]

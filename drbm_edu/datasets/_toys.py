@@ -1,5 +1,6 @@
 """Small sets of points in the plane, centred on 0, whose boundaries can be drawn."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from ._dataset import Dataset, shuffled
 
 N_POINTS = 900
 # Two inputs must be this spread out for small first weights to reach the bends of an activation.
-SPREAD = 4
+SPREAD = 6
 
 
 def _xor(n: int, random_state: int) -> tuple[np.ndarray, np.ndarray]:
@@ -25,7 +26,7 @@ def _spirals(n: int, random_state: int) -> tuple[np.ndarray, np.ndarray]:
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]), y
 
 
-SHAPES = {
+SHAPES: dict[str, Callable[..., tuple[np.ndarray, np.ndarray]]] = {
     "moons": partial(make_moons, noise=0.15),
     "circles": partial(make_circles, noise=0.1, factor=0.45),
     "xor": _xor,

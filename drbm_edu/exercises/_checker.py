@@ -145,9 +145,8 @@ def random_arrays(**shapes: str) -> Callable[[np.random.Generator, int], Case]:
             if axes[0] == "b":
                 arrays[name] = rng.integers(2, size=shape).astype(float)
             else:
-                arrays[name] = rng.uniform(*(0.1, 0.9) if axes[0] == "p" else (-2, 2), shape).round(
-                    1
-                )
+                low, high = (0.1, 0.9) if axes[0] == "p" else (-2.0, 2.0)
+                arrays[name] = rng.uniform(low, high, shape).round(1)
         return arrays
 
     return case

@@ -48,6 +48,10 @@ def _gradient(name: str) -> Any:
     return lambda x, y, W, U, c, d: DRBM.from_parameters(W, U, c, d).gradient([x], [y])[name]
 
 
+def _pull_only(x: Any, y: int, W: Any, U: Any, c: Any, d: Any) -> np.ndarray:
+    return np.eye(len(d))[y][:, None] * expit(x @ W + U + c)
+
+
 def _scores(rng: np.random.Generator, size: int) -> np.ndarray:
     return rng.normal(7, 0.5, 2 * size).round(1)
 
@@ -85,7 +89,7 @@ EXERCISES = {
         {
             "Check the sign: F is minus the log of the sum.": lambda *a: -_free_energy(*a),
             "That is the sum itself. Take minus its log.": lambda *a: np.exp(-_free_energy(*a)),
-            "The term b·v is missing.": lambda v, W, b, c: _free_energy(v, W, 0 * b, c),
+            "The term b·v is missing.": lambda *a: _free_energy(*a) + a[0] @ a[2],
         },
     ),
     "product_of_sums": Exercise(
@@ -107,20 +111,22 @@ EXERCISES = {
         _class_weight,
         {
             "A sum of exponentials is positive: drop the minus.": lambda *a: -_class_weight(*a),
-            "The factor exp(d[y]) is missing.": lambda *a: _class_weight(*a[:-1], 0 * a[-1]),
+            "The factor exp(d[y]) is missing.": lambda *a: _class_weight(*a) / np.exp(a[5][a[1]]),
         },
     ),
     "conditional": Exercise(
         lambda rng, size: _with_states(rng, _drbm_case(rng, size)),
         _conditional,
         {
-            "That is Eq. 15 as printed. The state must multiply all of α.": lambda x, W, U, c, d, s: (
-                softmax(d + U.sum(axis=1))
+            "That is Eq. 15 as printed. The state must multiply all of α.": (
+                lambda x, W, U, c, d, s: softmax(d + U.sum(axis=1))
             ),
             "The class bias d is missing.": lambda x, W, U, c, d, s: _conditional(
                 x, W, U, c, 0 * d, s
             ),
-            "That holds only for the states 0 and 1.": lambda *a: _conditional(*a[:-1], [0, 1]),
+            "That holds only for the states 0 and 1.": lambda x, W, U, c, d, s: (
+                _conditional(x, W, U, c, d, [0, 1])
+            ),
         },
     ),
     "ternary_mean": Exercise(
@@ -134,7 +140,7 @@ EXERCISES = {
     ),
     "binomial_log_partition": Exercise(
         lambda rng, size: {
-            "alpha": float(rng.choice([[0.7, -1.2], [0], [1000, -1000], [1e-13, -1e-13]][size - 2])),
+            "alpha": float(rng.choice([1, -1]) * [0.7, 0, 1000, 1e-13][size - 2]) + 0.0,
             "N": int(rng.integers(1, 8)),
         },
         lambda alpha, N: units.Binomial(N + 1).log_partition(alpha),
@@ -165,7 +171,7 @@ EXERCISES = {
         {
             "Check the sign: we climb log P(y|x).": lambda *a: -_gradient("U")(*a),
             "The second term is missing: each class is also pushed down by P(y*|x).": (
-                lambda x, y, W, U, c, d: np.eye(len(d))[y][:, None] * expit(x @ W + U + c)
+                _pull_only
             ),
         },
     ),

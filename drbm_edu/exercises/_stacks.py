@@ -124,7 +124,9 @@ EXERCISES = {
         lambda rng, size: random_arrays(p="pi", w="i")(rng, size) | {"b": round(rng.normal(), 1)},
         lambda p, w, b: (p @ w + b, p * (1 - p) @ w**2),
         {
-            "Scaling by w multiplies a variance by w².": lambda p, w, b: (p @ w + b, p * (1 - p) @ w),
+            "Scaling by w multiplies a variance by w².": (
+                lambda p, w, b: (p @ w + b, p * (1 - p) @ w)
+            ),
             "A bit's variance is p(1 − p), not p.": lambda p, w, b: (p @ w + b, p @ w**2),
             "Adding a constant does not change a variance.": (
                 lambda p, w, b: (p @ w + b, p * (1 - p) @ w**2 + b)

@@ -7,28 +7,38 @@ from typing import Any
 
 from .._checks import check_choice
 from ._published import ARCHITECTURES, PAPER_A, DRBMRow
-from ._run import Run
+from ._run import UNITS, Run
 
 GRID_UNITS = ("Bernoulli", "Bipolar", "Binomial(4)", "Binomial(8)")
 GRID_RATES = (0.0001, 0.001, 0.01)
 GRID_SIZES = (50, 100, 500, 1000)
+# Data set, unit, hidden units, rate, the batch sizes to try, and the number of seeds.
+BATCH_CHECKS: list[Any] = [
+    ("usps", "Bipolar", 500, 0.01, [1], 6),
+    ("usps", "Binomial(4)", 1000, 0.01, [1], 1),
+    ("usps", "Binomial(8)", 1000, 0.01, [1, 10], 2),
+    ("mnist", "Binomial(4)", 500, 0.01, [25], 1),
+    ("mnist", "Binomial(8)", 500, 0.001, [50], 1),
+]
 
 
-def paper_run(dataset: str, unit: str, n_hidden: int, rate: float, batch_size: int = 0) -> Run:
+def batched_run(dataset: str, unit: str, n_hidden: int, rate: float, batch_size: int) -> Run:
     """Paper A steps by `rate` for each row. A batch of B at B times the rate imitates that."""
-    batch_size = batch_size or _batch_size(dataset, unit, n_hidden, rate)
     settings = {"unit": unit, "n_hidden": n_hidden, "batch_size": batch_size, "max_epochs": 2000}
     return Run(dataset, "DRBM", settings | {"learning_rate": round(rate * batch_size, 8)})
 
 
-def _batch_size(dataset: str, unit: str, n_hidden: int, rate: float) -> int:
-    """Small batches are slow, and the larger the steps, the smaller a batch has to be."""
+def paper_run(dataset: str, unit: str, n_hidden: int, rate: float) -> Run:
+    """A run at the paper's settings, in batches as large as its rate allows."""
+    batch_size = 25 if (dataset, rate) == ("mnist", 0.01) else 10
     if rate < 0.01 or dataset == "20newsgroups":
-        return 50
-    if dataset == "mnist":
-        return 25 if rate == 0.01 else 10
-    # The "batch-size" experiment shows that wide layers of steep units need batches of one.
-    return 1 if "Binomial" in unit and n_hidden >= 1000 else 10
+        batch_size = 50
+    run = batched_run(dataset, unit, n_hidden, rate, batch_size)
+    # This is how far one of the first steps on U moves a class's score. Where that is large, the
+    # imitation fails at the start: see the "batch-size" experiment.
+    if rate * batch_size * n_hidden * UNITS[unit].mean(0.0) ** 2 > 100:
+        run.settings["warm_up_epochs"] = 1 if dataset == "mnist" else 3
+    return run
 
 
 def seeds(run: Run, count: int) -> list[Run]:
@@ -45,17 +55,20 @@ def tables(*numbers: int) -> list[Run]:
 
 
 def grid(dataset: str = "usps") -> list[Run]:
-    cells = product(GRID_UNITS, GRID_SIZES, GRID_RATES)
-    return [run for cell in cells for run in seeds(paper_run(dataset, *cell), 1)]
+    return [
+        run
+        for unit, n_hidden, rate in product(GRID_UNITS, GRID_SIZES, GRID_RATES)
+        for run in seeds(paper_run(dataset, unit, n_hidden, rate), 3 if n_hidden == 50 else 1)
+    ]
 
 
 def batch_check() -> list[Run]:
-    return [
-        run
-        for unit, n_hidden, count in [("Bipolar", 500, 6), ("Binomial(8)", 1000, 3)]
-        for batch_size in (1, 10)
-        for run in seeds(paper_run("usps", unit, n_hidden, 0.01, batch_size), count)
-    ]
+    """Table rows beside the same settings in plain batches of other sizes."""
+    runs = []
+    for *settings, batch_sizes, count in BATCH_CHECKS:
+        for run in [*(batched_run(*settings, size) for size in batch_sizes), paper_run(*settings)]:
+            runs += seeds(run, count)
+    return runs
 
 
 def splits() -> list[Run]:
@@ -67,10 +80,10 @@ def matched() -> list[Run]:
     """Doubling the weights makes a bipolar model Bernoulli, and its steps four times as long."""
     runs = []
     for dataset, n_hidden, rate, size in [("usps", 500, 0.01, 10), ("20newsgroups", 50, 0.001, 50)]:
-        twin = paper_run(dataset, "Bernoulli", n_hidden, 4 * rate, size)
+        twin = batched_run(dataset, "Bernoulli", n_hidden, 4 * rate, size)
         for run in (
-            paper_run(dataset, "Bipolar", n_hidden, rate, size),
-            paper_run(dataset, "Bernoulli", n_hidden, rate, size),
+            batched_run(dataset, "Bipolar", n_hidden, rate, size),
+            batched_run(dataset, "Bernoulli", n_hidden, rate, size),
             replace(twin, settings=twin.settings | {"bipolar_start": True}),
         ):
             runs += seeds(run, 5)
@@ -91,8 +104,11 @@ def open_units() -> list[Run]:
 
 def stacked_runs(layers: tuple[int, ...], inference: str) -> list[Run]:
     settings: dict[str, Any] = {"hidden_layers": list(layers), "inference": inference}
-    settings |= {"pretrain_epochs": 3, "max_epochs": 10, "learning_rate": 0.5, "dropout": 0.2}
-    return seeds(Run("mnist", "DBN", settings, validation=False), 3 if layers == (800, 800) else 1)
+    # The larger networks get fewer epochs and one seed, to keep the experiment near an hour.
+    before, after, count = (3, 10, 3) if layers == (800, 800) else (2, 7, 1)
+    settings |= {"pretrain_epochs": before, "max_epochs": after}
+    settings |= {"learning_rate": 0.5, "dropout": 0.2}
+    return seeds(Run("mnist", "DBN", settings, validation=False), count)
 
 
 def stacked() -> list[Run]:
@@ -123,7 +139,7 @@ SEARCHES: dict[tuple[str, str], tuple[dict[str, Any], list[tuple[float, float]]]
 RECIPES: dict[tuple[str, str], tuple[tuple[float, float], dict[str, Any]]] = {
     ("DRBM", "usps"): ((0.3, 0), {"max_epochs": 150}),
     ("DRBM", "20newsgroups"): ((0.5, 0), {}),
-    ("DRBM", "mnist"): ((0.2, 0.01), {"n_hidden": 800, "max_epochs": 25}),
+    ("DRBM", "mnist"): ((0.2, 0.01), {"n_hidden": 800, "max_epochs": 20}),
     ("DBN", "mnist"): (
         (0.2, 0),
         {"hidden_layers": [800, 800], "pretrain_epochs": 8, "max_epochs": 30},

@@ -15,7 +15,7 @@ Source = str | PathLike[str] | None
 ERRORS = ["train_error", "val_error", "test_error"]
 DESCRIBING = [
     "dataset", "split", "model", "unit", "n_hidden", "hidden_layers", "inference", "learning_rate",
-    "batch_size", "max_epochs", "dropout", "generative_weight", "bipolar_start",
+    "batch_size", "warm_up_epochs", "max_epochs", "dropout", "generative_weight", "bipolar_start",
 ]  # fmt: skip
 
 

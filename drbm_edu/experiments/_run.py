@@ -51,8 +51,9 @@ class Run:
 
     def shrunk(self) -> Self:
         """A version that takes a moment and needs no download, to try the machinery."""
-        small = {"n_hidden": 8, "max_epochs": 2, "pretrain_epochs": 1, "batch_size": 100}
+        small: Row = {"n_hidden": 8, "max_epochs": 2, "pretrain_epochs": 1, "batch_size": 100}
         settings = {name: small.get(name, value) for name, value in self.settings.items()}
+        settings.pop("warm_up_epochs", None)
         if "hidden_layers" in settings:
             settings["hidden_layers"] = [width // 100 for width in settings["hidden_layers"]]
         return replace(self, dataset="mnist-5k", settings=settings, seed=min(self.seed, 1))

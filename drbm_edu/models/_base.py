@@ -92,7 +92,7 @@ class Model(BaseEstimator):
         return self._own_generator
 
     def _start_history(self) -> None:
-        vars(self).pop("_own_generator", None)
+        self.__dict__.pop("_own_generator", None)
         self.history_ = []
 
 

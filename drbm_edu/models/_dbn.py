@@ -220,8 +220,7 @@ class DBN(Classifier):
             for width in self.hidden_layers
         ]
         if self.persistent:
-            # The chains must keep up with the weights, so the weights move more slowly.
-            rbms[-1].set_params(persistent=True, inference="conventional", k=3, momentum=0.5)
+            rbms[-1].set_params(persistent=True, inference="conventional", k=3)
         for depth, progress in pretrain(rbms, X, self.history_):
             if progress.epoch == len(rbms[depth].history_):
                 self.weights_[depth][:], self.biases_[depth][:] = rbms[depth].W_, rbms[depth].c_

@@ -34,6 +34,9 @@ class DRBM(Classifier):
         number of hidden units and the size of the inputs, and stores it in `learning_rate_`.
     batch_size, max_epochs
         The rows in one update, and the most passes over the data.
+    warm_up_epochs
+        Spend this many epochs on batches of one, at the same rate for each row. The first steps
+        of many steep units overshoot badly when a whole batch of them is added up.
     dropout
         The chance that an input is hidden in one training step.
     generative_weight
@@ -66,6 +69,7 @@ class DRBM(Classifier):
         learning_rate: float | str = "auto",
         batch_size: int = 10,
         max_epochs: int = 50,
+        warm_up_epochs: int = 0,
         dropout: float = 0.0,
         generative_weight: float = 0.0,
         decay: bool | None = None,
@@ -78,6 +82,7 @@ class DRBM(Classifier):
         self.learning_rate = learning_rate
         self.batch_size = batch_size
         self.max_epochs = max_epochs
+        self.warm_up_epochs = warm_up_epochs
         self.dropout = dropout
         self.generative_weight = generative_weight
         self.decay = decay
@@ -139,7 +144,9 @@ class DRBM(Classifier):
         self._initialise(X.dtype, rng)
         rate: Any = self._suitable_rate(X) if self.learning_rate == "auto" else self.learning_rate
         decay = not (validate and self.patience) if self.decay is None else self.decay
-        schedule = Schedule(rate, self.batch_size, self.max_epochs, decay, self.patience)
+        schedule = Schedule(
+            rate, self.batch_size, self.max_epochs, decay, self.patience, self.warm_up_epochs
+        )
         self.learning_rate_ = rate
         yield Progress("training", 0, self.max_epochs)
 
@@ -171,7 +178,7 @@ class DRBM(Classifier):
         low, high = self.unit_.mean(capped(self.unit_, np.array([-1.0, 1.0])))
         steepness = np.clip((high - low) / 0.46, 1, None)
         if isinstance(self.unit_, units.RectifiedLinear):
-            steepness = 10
+            steepness = 25  # a unit that is pushed past the cap gets no more gradient
         size = max(1, row_norms(X, squared=True).mean() / 100, self.n_hidden / 500)
         return float(f"{0.5 / (steepness * size):.2g}")
 

@@ -32,7 +32,8 @@ class RBM(TransformerMixin, Model):
     learning_rate, batch_size, max_epochs, decay, random_state, verbose
         As in `DRBM`, except that the rate must be a number.
     momentum, weight_decay
-        Momentum rises from 0.5 to this value over the first few hundred updates.
+        Momentum rises from 0.5 to this value over the first few hundred updates. None means
+        0.9, or 0.5 for persistent chains, which have to keep up with the weights.
     sparsity
         If given, the hidden biases are also pushed until this share of the units is on. With
         few units on at once, each learns a whole stroke.
@@ -58,7 +59,7 @@ class RBM(TransformerMixin, Model):
         learning_rate: float = 0.05,
         batch_size: int = 50,
         max_epochs: int = 20,
-        momentum: float = 0.9,
+        momentum: float | None = None,
         weight_decay: float = 2e-4,
         decay: bool = True,
         sparsity: float | None = None,
@@ -175,7 +176,8 @@ class RBM(TransformerMixin, Model):
         self.b_ = np.log(frequency / (1 - frequency))
         self.c_ = np.full(self.n_hidden, HIDDEN_START, X.dtype)
         parameters = [self.W_, self.b_, self.c_]
-        ascent = Momentum(parameters, self.momentum, self.weight_decay)
+        momentum = (0.5 if self.persistent else 0.9) if self.momentum is None else self.momentum
+        ascent = Momentum(parameters, momentum, self.weight_decay)
         self._start_history()
         yield Progress(phase, 0, self.max_epochs)
         chains = None

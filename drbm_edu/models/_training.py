@@ -37,11 +37,13 @@ class Schedule:
     max_epochs: int
     decay: bool = False
     patience: int | None = None
+    warm_up_epochs: int = 0
 
     def __post_init__(self) -> None:
         check_number("learning_rate", self.learning_rate, zero=False)
         check_count("batch_size", self.batch_size)
         check_count("max_epochs", self.max_epochs, least=0)
+        check_count("warm_up_epochs", self.warm_up_epochs, least=0)
         if self.patience is not None:
             check_count("patience", self.patience)
 
@@ -87,14 +89,15 @@ def train(
         rate = float(schedule.learning_rate) / (1 + (stopping.stalls if stopping else 0))
         if schedule.decay:
             rate *= 1 - epoch / schedule.max_epochs
+        taken = 1 if epoch < schedule.warm_up_epochs else size
         order, loss, last_whole = rng.permutation(n_rows), 0.0, copy_of(parameters)
         try:
             for start in range(0, n_rows, stride):
                 end = min(start + stride, n_rows)
                 with one_thread(), np.errstate(all="ignore"):
                     # A short last batch is divided by the full size, so all rows weigh the same.
-                    for first in range(start, end, size):
-                        loss += learn(order[first : first + size], rate / size) / n_rows
+                    for first in range(start, end, taken):
+                        loss += learn(order[first : first + taken], rate / size) / n_rows
                 if not loss < RUNAWAY_LOSS:
                     raise _diverged(phase, epoch, rate)
                 if end < n_rows:

@@ -14,11 +14,14 @@ def tiles(rows: ArrayLike, columns: int) -> np.ndarray:
     side = isqrt(flat.shape[1])
     if side**2 != flat.shape[1]:
         raise ValueError(f"Rows of {flat.shape[1]} values are not square images. Try ax.imshow.")
-    columns = min(columns, len(flat))
+    # Enlarge tiny images, so that the gaps between them stay thin.
+    columns, zoom = min(columns, len(flat)), max(1, 28 // side)
+    squares = flat.reshape(-1, side, side).repeat(zoom, axis=1).repeat(zoom, axis=2)
+    side *= zoom
     lines = -(-len(flat) // columns)
     grid = np.full((lines * columns, side + 1, side + 1), np.nan, np.float32)
-    grid[: len(flat), :side, :side] = flat.reshape(-1, side, side)
-    return np.vstack([np.hstack(line) for line in np.split(grid, lines)])[:-1, :-1]
+    grid[: len(flat), :side, :side] = squares
+    return np.block([list(line) for line in np.split(grid, lines)])[:-1, :-1]
 
 
 def images(

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ._style import BLACK, BLUE, colour
+from ._style import BLACK, BLUE, GREY, colour
 
 
 def spread(ax: Axes, groups: Mapping[str, Any], xlabel: str = "test error (%)") -> None:
     """One line for each group, with a dot for each run and a bar at their mean."""
     for place, (name, values) in enumerate(groups.items()):
-        values, shade = np.asarray(values, dtype=float), colour(str(name).split(" ")[0])
+        values, shade = np.asarray(values, dtype=float), colour(str(name).split(" ")[0].rstrip(","))
         heights = place + (np.linspace(-0.18, 0.18, len(values)) if len(values) > 1 else 0)
-        ax.plot(values, heights, "o", color=BLUE if shade == BLACK else shade, alpha=0.75)
+        ax.plot(values, heights, "o", color=BLUE if shade in (BLACK, GREY) else shade, alpha=0.75)
         ax.plot([values.mean()] * 2, [place - 0.33, place + 0.33], color=BLACK, linewidth=2)
     ax.set_yticks(range(len(groups)), [str(name) for name in groups], parse_math=False)
     ax.set(xlabel=xlabel, ylim=(len(groups) - 0.5, -0.5))

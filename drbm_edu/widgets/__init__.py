@@ -1,4 +1,4 @@
-"""The lessons' explorers. Each is a widget that also leaves a picture for readers with no kernel."""
+"""The lessons' explorers. Each also leaves a picture for readers with no kernel."""
 
 from ._base import Explorer
 from ._cd import CDExplorer

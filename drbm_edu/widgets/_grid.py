@@ -34,7 +34,8 @@ class GridExplorer(Explorer):
         runs, unit = self._runs[self._runs.seed == self._value("seed")], self._value("unit")
         column = "val_error" if self._value("error") == "validation" else "test_error"
         cells = runs[runs.unit == unit].pivot(index="rate", columns="n_hidden", values=column)
-        cells = cells.reindex(sorted(set(runs.rate)), columns=sorted(set(runs.n_hidden)))
+        rates, sizes = (sorted(set(self._runs[name])) for name in ("rate", "n_hidden"))
+        cells = cells.reindex(rates, columns=sizes)
         low, high = runs[column].min(), runs[column].max()
         table.imshow(cells, cmap="Oranges", vmin=low, vmax=2 * high - low, aspect="auto")
         for (i, j), value in np.ndenumerate(cells):

@@ -124,4 +124,5 @@ class LiveExplorer(Explorer):
 
     def _where(self) -> str:
         phase, epoch, _ = self._progress
-        return f"{self._state()}: {'' if phase in ('', 'training') else phase + ', '}epoch {epoch:.1f}."
+        stage = "" if phase in ("", "training") else f"{phase}, "
+        return f"{self._state()}: {stage}epoch {epoch:.1f}."

@@ -38,7 +38,8 @@ class StackExplorer(LiveExplorer):
     def _start(self) -> Iterator[Progress]:
         data, n = load("mnist-5k"), self._value("labels")
         tuned = [row for row in getattr(self.model, "history_", []) if "val_error" in row]
-        self._earlier, self._dreams = tuned or self._earlier, (None, np.zeros((12, 784)))
+        self._earlier = tuned or self._earlier
+        self._dreams: tuple[int | None, np.ndarray] = None, np.zeros((12, 784))
         self.model = DBN(
             [self._value("first_width")]
             + [self._value("upper_width")] * (self._value("depth") - 1),

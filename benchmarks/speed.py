@@ -1,0 +1,131 @@
+"""Time training on MNIST against learnergy and scikit-learn, and write speed.json.
+
+Use an idle machine. The peers are no dependency of the course, so install them first:
+
+    pip install torch && pip install --no-deps learnergy
+    python benchmarks/speed.py
+"""
+
+import json
+import logging
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from learnergy.models.bernoulli import DiscriminativeRBM
+from scipy import sparse
+from sklearn.neural_network import BernoulliRBM
+from threadpoolctl import threadpool_limits
+
+from drbm_edu import DRBM, RBM, datasets, units
+
+N_ROWS, N_HIDDEN, REPEATS = 10_000, 500, 5
+MNIST = datasets.load("mnist")
+X, y = MNIST.X_train[:N_ROWS], MNIST.y_train[:N_ROWS]
+MEMORY_JOBS = {
+    "predicting all of MNIST, 1,000 hidden units": (
+        "m = DRBM(1000, max_epochs=0).fit(d.X_val, d.y_val)\n"
+        "m.predict_proba(np.vstack([d.X_train, d.X_val, d.X_test]))",
+        "≤ 1000",
+    ),
+    "training a Gaussian 784-800-800-10 DBN": (
+        "DBN((800, 800), 'gaussian', pretrain_epochs=1, max_epochs=1).fit(*d.train_and_val())",
+        "≤ 2000",
+    ),
+}
+
+
+def fastest(**jobs: Callable[[], object]) -> dict[str, float]:
+    """The jobs take turns, so that a slow spell of the machine does not favour one."""
+    best = dict.fromkeys(jobs, np.inf)
+    for _ in range(REPEATS):
+        for name, job in jobs.items():
+            started = time.perf_counter()
+            job()
+            best[name] = min(best[name], time.perf_counter() - started)
+    return best
+
+
+def drbm_epoch(batch: int, unit: units.Unit | str = "bernoulli", rows: tuple = (X, y)) -> None:
+    DRBM(N_HIDDEN, unit, batch_size=batch, max_epochs=1, random_state=0).fit(*rows)
+
+
+def learnergy_epoch(batch: int) -> None:
+    rows = torch.utils.data.TensorDataset(torch.from_numpy(X), torch.from_numpy(y))
+    DiscriminativeRBM(784, N_HIDDEN, 10).fit(rows, batch_size=batch, epochs=1)
+
+
+def two_products(batch: int) -> None:
+    W = np.full((784, N_HIDDEN), 0.01, np.float32)
+    for rows in np.split(X, N_ROWS // batch):
+        rows.T @ (rows @ W)
+
+
+def sparse_steps(n_words: int) -> Callable[[], object]:
+    """Steps on the same documents under a larger vocabulary, leaving out each epoch's copies."""
+    words = sparse.random(N_ROWS, 5000, 0.02, "csr", np.float32, random_state=0)
+    words.resize(N_ROWS, n_words)
+    steps = DRBM(50, batch_size=50, random_state=0).fit_steps(words, y)
+    next(steps)
+    return lambda: [next(steps) for _ in range(9)]
+
+
+def peak_megabytes(job: str) -> float:
+    """Linux's high-water mark for a whole new process, with Python and the data."""
+    script = (
+        f"import numpy as np\nfrom drbm_edu import *\nd = datasets.load('mnist')\n{job}\n"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", script])) * 1024 / 1e6
+
+
+def measure() -> list[dict[str, object]]:
+    rows = []
+
+    def ratio(name: str, top: float, bottom: float, target: str) -> None:
+        seconds = f"{top:.3f} ÷ {bottom:.3f}"
+        rows.append(
+            dict(measure=name, seconds=seconds, result=round(top / bottom, 2), target=target)
+        )
+
+    for batch, target in [(100, "≥ 2.5"), (10, "≥ 5")]:
+        t = fastest(
+            ours=partial(drbm_epoch, batch),
+            peer=partial(learnergy_epoch, batch),
+            products=partial(two_products, batch),
+            bipolar=partial(drbm_epoch, batch, "bipolar"),
+            bins=partial(drbm_epoch, batch, units.Binomial(8)),
+            rbm=partial(RBM(N_HIDDEN, batch_size=batch, max_epochs=1).fit, X),
+            sklearn=partial(BernoulliRBM(N_HIDDEN, batch_size=batch, n_iter=1).fit, X),
+        )
+        ratio(f"learnergy ÷ DRBM, batch {batch}", t["peer"], t["ours"], target)
+        ratio(f"DRBM ÷ its two products, batch {batch}", t["ours"], t["products"], "≤ 1.5")
+        ratio(f"Bipolar ÷ Bernoulli, batch {batch}", t["bipolar"], t["ours"], "≤ 1.3")
+        ratio(f"8 bins ÷ Bernoulli, batch {batch}", t["bins"], t["ours"], "≤ 3")
+        ratio(f"BernoulliRBM ÷ RBM, batch {batch}", t["sklearn"], t["rbm"], "≥ 1.5")
+    t = fastest(
+        many=partial(drbm_epoch, 100, rows=(MNIST.X_train, MNIST.y_train)),
+        few=partial(drbm_epoch, 100, rows=(X[:5000], y[:5000])),
+        wide=sparse_steps(500_000),
+        narrow=sparse_steps(5000),
+    )
+    ratio("50,000 rows ÷ 5,000 rows", t["many"], t["few"], "about 10")
+    ratio("sparse steps, 500,000 words ÷ 5,000", t["wide"], t["narrow"], "about 1")
+    for name, (job, target) in MEMORY_JOBS.items():
+        megabytes = round(peak_megabytes(job))
+        rows.append(dict(measure=f"peak MB, {name}", seconds="", result=megabytes, target=target))
+    return rows
+
+
+if __name__ == "__main__":
+    logging.disable()
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        report = json.dumps(measure(), indent=1, ensure_ascii=False)
+    Path(__file__).with_name("speed.json").write_text(report + "\n", "utf-8")
+    print(report)
