@@ -13,7 +13,9 @@ from jupyter_lab import jupyter_lab
 
 # Timed inside the page, so that the automation's own delays are left out.
 SLIDER_TO_PICTURE = """([explorer, key]) => new Promise(done => {
-    const start = performance.now(), handle = explorer.querySelector(".noUi-handle");
+    const start = performance.now(), handle = explorer.querySelector(
+        ".noUi-target:not([disabled]) .noUi-handle"
+    );
     explorer.querySelector("img.drbm-picture").onload = () => done(performance.now() - start);
     for (const type of ["keydown", "keyup"]) handle.dispatchEvent(new KeyboardEvent(type, {key}));
     setTimeout(() => done(null), 3000);
@@ -52,6 +54,7 @@ def main(folder: Path, lessons: list[str]) -> None:
                 "document.querySelector('.jp-Notebook .jp-WindowedPanel-viewport').scrollHeight"
             )
             lab.page.set_viewport_size({"width": 1280, "height": height + 200})
+            lab.page.locator(".jp-Notebook h1").first.scroll_into_view_if_needed()
             lab.page.wait_for_timeout(1000)
             lab.page.screenshot(path=folder / f"{number}.png")
             lab.page.set_viewport_size({"width": 1280, "height": 720})

@@ -43,7 +43,7 @@ def test_every_control_at_both_ends(name, models):
     assert picture(explorer).startswith(b"\x89PNG")
     skipped = {"TableExplorer": {"label"}}.get(name, set())
     for key, control in explorer.controls.items():
-        start, pictures = control.value, set()
+        start, pictures = control.value, {picture(explorer) + explorer._status.value.encode()}
         if key == "bins":
             explorer.set(unit="binomial")
         for value in [] if key in skipped else extremes(control):
@@ -53,7 +53,7 @@ def test_every_control_at_both_ends(name, models):
             pictures.add(picture(explorer) + explorer._status.value.encode())
             expected = {"learning_rate": "diverged", "decimal": "decimal mark"}.get(key, "\0")
             assert not explorer.error or expected in explorer.error, (key, value, explorer.error)
-        if pictures and not isinstance(explorer, widgets.LiveExplorer):
+        if extremes(control) and not isinstance(explorer, widgets.LiveExplorer):
             assert len(pictures) > 1 or len(set(extremes(control))) == 1, f"{key} does nothing"
         control.value = start
     for label, button in explorer.buttons.items():
@@ -158,5 +158,5 @@ def test_an_uploaded_table_stays_plain_text_and_can_be_mended():
     asyncio.run(run(explorer))
     assert not explorer.error
     assert "&lt;i&gt;.csv has 20 rows" in explorer._status.value
-    explorer.set(label="size")
+    explorer.set(label="name", ignore=("$\\bad{$",))
     assert "right column" in explorer.error

@@ -177,9 +177,11 @@ class DRBM(Classifier):
         """0.5 for 100 Bernoulli units on digits, and less where one step moves the scores more."""
         low, high = self.unit_.mean(capped(self.unit_, np.array([-1.0, 1.0])))
         steepness = np.clip((high - low) / 0.46, 1, None)
+        size = max(1, row_norms(X, squared=True).mean() / 100, self.n_hidden / 500)
+        # The generative gradient grows with the weights, the faster the steeper the unit.
+        steepness += 10 * self.generative_weight * steepness * (min(steepness, 5) - 1)
         if isinstance(self.unit_, units.RectifiedLinear):
             steepness = 25  # a unit that is pushed past the cap gets no more gradient
-        size = max(1, row_norms(X, squared=True).mean() / 100, self.n_hidden / 500)
         return float(f"{0.5 / (steepness * size):.2g}")
 
     def _discriminative_step(
