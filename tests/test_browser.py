@@ -62,7 +62,7 @@ def test_training_pausing_and_running_the_cell_again(lab):
         lab.page.wait_for_timeout(700)
         assert explorer.locator(".drbm-status").inner_text() == paused
         explorer.locator(".drbm-reset").click()
-        wait_for_status(explorer, "epoch 0.0")
+        wait_for_status(explorer, "epoch 0. ")
         lab.run_all()
 
 

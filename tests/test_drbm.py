@@ -128,7 +128,7 @@ def test_hybrid_training_raises_the_exact_joint_likelihood(unit):
 
 
 @pytest.mark.parametrize("unit", UNITS, ids=str)
-@pytest.mark.parametrize("extras", [{}, {"generative_weight": 0.1, "dropout": 0.2}], ids=str)
+@pytest.mark.parametrize("extras", [{}, {"generative_weight": 0.01, "dropout": 0.2}], ids=str)
 def test_every_unit_learns_digits_in_float32(unit, extras, digits):
     model = DRBM(30, unit, max_epochs=10, random_state=0, **extras)
     model.fit(digits.X_train, digits.y_train)

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import ROOT
 from scipy import sparse
 from scipy.special import expit
 from sklearn.base import clone
@@ -180,6 +181,16 @@ def test_models_load_in_a_new_process(tmp_path):
     for number, model in enumerate(fitted):
         assert np.array_equal(np.load(tmp_path / f"{number}.npy"), output(model, frame))
     assert list(load_model(tmp_path / "0").classes_) == ["b", "c", "é"]
+
+
+@pytest.mark.parametrize("name", ["DRBM", "RBM", "DBN", "DBM"])
+def test_files_of_format_1_still_open(name):
+    """Users hold files like these. Never write them again: add new ones for a new format."""
+    folder = ROOT / "tests" / "format_1"
+    expected = np.load(folder / "outputs.npz")
+    assert output(load_model(folder / f"{name}.npz"), expected["X"]) == pytest.approx(
+        expected[name]
+    )
 
 
 def test_cut_foreign_and_future_files(tmp_path):

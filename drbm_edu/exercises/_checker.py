@@ -33,6 +33,7 @@ class Exercise:
 
     What is compared is `observe(function, case)`: by default the result, but for a random
     function some averages. With no `answer`, `observe` alone judges, by raising `Wrong`.
+    `parts` names the values of a result that is a tuple.
     """
 
     case: Callable[[np.random.Generator, int], Case]
@@ -40,6 +41,8 @@ class Exercise:
     mistakes: dict[str, Function] = field(default_factory=dict)
     observe: Callable[[Function, Case], Any] = _as_returned
     observed: str = "it returned"
+    parts: tuple[str, ...] = ()
+    fallback: str = "Work this case by hand, and see where your code departs from it."
     tolerance: float = 1e-6
     n_cases: int = 20
 
@@ -54,10 +57,9 @@ class Exercise:
             except Wrong as advice:
                 return Verdict("wrong", f"✗ Not yet. {advice}")
             except Exception as error:
-                return _failure(case, _crash(error, name))
+                return _failure(case, _crash(error, name, case))
             if self.answer and not self._close(got, expected := self._run(self.answer, case)):
-                lines = [f"{self.observed}{_shown(got)}", f"but the answer is{_shown(expected)}"]
-                return _failure(case, *lines, self._advice(function, got, expected))
+                return _failure(case, *self._difference(function, got, expected))
         tried = f" on all {self.n_cases} inputs" if self.n_cases > 1 else ""
         return Verdict("right", f"✓ {name} is right{tried}.")
 
@@ -90,6 +92,16 @@ class Exercise:
             got, expected, rtol=1e-6, atol=self.tolerance, equal_nan=True
         )
 
+    def _difference(self, function: Function, got: Any, expected: Any) -> list[str]:
+        observed = self.observed
+        if self.parts:
+            if not isinstance(got, tuple | list) or len(got) != len(self.parts):
+                return [f"Return {len(self.parts)} separate values: {', '.join(self.parts)}."]
+            first = list(map(self._close, got, expected)).index(False)
+            observed, got, expected = f"your {self.parts[first]} was", got[first], expected[first]
+        advice = self._advice(function, got, expected)
+        return [f"{observed}{_shown(got)}", f"but the answer is{_shown(expected)}", advice]
+
     def _advice(self, function: Function, got: Any, expected: Any) -> str:
         for advice, mistake in self.mistakes.items():
             try:
@@ -100,11 +112,9 @@ class Exercise:
                     return advice
             except Exception:  # it fails in some other way on a later case
                 break
-        if isinstance(expected, tuple):
-            return f"Return {len(expected)} values, and compare each with its answer in turn."
         if (shape := getattr(got, "shape", None)) not in (None, np.shape(expected)):
             return f"Your result has shape {shape}, and the answer has {np.shape(expected)}."
-        return "Work this case by hand, and see where your code departs from it."
+        return self.fallback
 
 
 def _failure(case: Case, *lines: str) -> Verdict:
@@ -117,18 +127,22 @@ def _showable(value: Any) -> bool:
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ",".join(map(_shown, value))
     if isinstance(value, np.ndarray):
         text = np.array2string(value, precision=4, suppress_small=True, separator=", ")
         return " " + " ".join(text.split())
     return f" {value:.7g}" if isinstance(value, float) else f" {value!r}"
 
 
-def _crash(error: Exception, name: str) -> str:
+def _crash(error: Exception, name: str, case: Case) -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == name]
     line = f"\nin the line: {frames[-1].line}" if frames and frames[-1].line else ""
-    return f"it raised {type(error).__name__}: {error}{line}"
+    if "matmul" not in str(error) and "broadcast" not in str(error):
+        return f"it raised {type(error).__name__}: {error}{line}"
+    shapes = [f"{key} {value.shape}" for key, value in case.items() if np.ndim(value)]
+    return (
+        f"two shapes did not fit{line}\nThe shapes are {', '.join(shapes)}. In a @ b, the last "
+        "size of a must be the first size of b, and .T does nothing to a vector."
+    )
 
 
 def random_arrays(**shapes: str) -> Callable[[np.random.Generator, int], Case]:

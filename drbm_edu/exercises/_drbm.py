@@ -40,16 +40,20 @@ def _class_weight(x: Any, y: int, W: Any, U: Any, c: Any, d: Any) -> float:
     return float(np.exp(d[y] + exact.configurations(len(c)) @ (x @ W + U[y] + c)).sum())
 
 
-def _conditional(x: Any, W: Any, U: Any, c: Any, d: Any, states: Any) -> np.ndarray:
-    return exact.drbm_conditional([x], W, U, c, d, states)[0]
-
-
 def _gradient(name: str) -> Any:
     return lambda x, y, W, U, c, d: DRBM.from_parameters(W, U, c, d).gradient([x], [y])[name]
 
 
 def _pull_only(x: Any, y: int, W: Any, U: Any, c: Any, d: Any) -> np.ndarray:
     return np.eye(len(d))[y][:, None] * expit(x @ W + U + c)
+
+
+def _with_centred_d(convert: Any, case: Case) -> Any:
+    """Adding one number to every class's bias changes nothing, so any such answer is right."""
+    result = convert(*case.values())
+    if isinstance(result, tuple | list) and len(result) == 4:
+        return (*result[:3], np.subtract(result[3], np.mean(result[3])))
+    return result
 
 
 def _scores(rng: np.random.Generator, size: int) -> np.ndarray:
@@ -79,7 +83,7 @@ EXERCISES = {
         random_arrays(W="ih", b="i", c="h"),
         lambda *model: np.exp(-_energies(*model)).sum(),
         {
-            "Check the sign: the weight is exp(−E).": lambda *m: np.exp(_energies(*m)).sum(),
+            "Check the sign: each term is exp(−E).": lambda *m: np.exp(_energies(*m)).sum(),
             "You added the energies. Add exp(−E).": lambda *m: _energies(*m).sum(),
         },
     ),
@@ -113,20 +117,17 @@ EXERCISES = {
             "A sum of exponentials is positive: drop the minus.": lambda *a: -_class_weight(*a),
             "The factor exp(d[y]) is missing.": lambda *a: _class_weight(*a) / np.exp(a[5][a[1]]),
         },
+        fallback="W joins x to the hidden units, so it must multiply h_j, as U and c do.",
     ),
-    "conditional": Exercise(
-        lambda rng, size: _with_states(rng, _drbm_case(rng, size)),
-        _conditional,
+    "blind_classifier": Exercise(
+        random_arrays(U="ch", c="h", d="c"),
+        lambda U, c, d: softmax(d + U.sum(axis=1)),
         {
-            "That is Eq. 15 as printed. The state must multiply all of α.": (
-                lambda x, W, U, c, d, s: softmax(d + U.sum(axis=1))
+            "The class bias d is missing.": lambda U, c, d: softmax(U.sum(axis=1)),
+            "exp(U + c) comes out of each unit's sum, but it does not cancel.": (
+                lambda U, c, d: softmax(d)
             ),
-            "The class bias d is missing.": lambda x, W, U, c, d, s: _conditional(
-                x, W, U, c, 0 * d, s
-            ),
-            "That holds only for the states 0 and 1.": lambda x, W, U, c, d, s: (
-                _conditional(x, W, U, c, d, [0, 1])
-            ),
+            "Divide by the total.": lambda U, c, d: np.exp(d + (U + c).sum(axis=1)),
         },
     ),
     "ternary_mean": Exercise(
@@ -155,6 +156,8 @@ EXERCISES = {
                 np.log(np.exp(a * np.arange(N + 1)).sum())
             ),
         },
+        fallback="Return the log of the sum. It has N + 1 terms of 1 at α = 0. Far from 0, Eq. 18 "
+        "overflows: go back to the plain sum, and take its largest exponent out first.",
     ),
     "endless_sum": Exercise(
         lambda rng, size: {"alpha": round(rng.uniform(0.1, 2), 1) * [-1, 1, 0, -1][size - 2]},
@@ -174,18 +177,28 @@ EXERCISES = {
                 _pull_only
             ),
         },
+        fallback="Check both factors. δ starts from np.eye(len(d))[y], since y is a class number. "
+        "It is multiplied by the slope of A, the sigmoid, and not by A itself.",
     ),
-    "to_bernoulli": Exercise(
+    "to_bipolar": Exercise(
         random_arrays(W="ih", U="ch", c="h", d="c"),
-        lambda W, U, c, d: (2 * W, 2 * U, 2 * c, d - U.sum(axis=1)),
+        lambda W, U, c, d: (W / 2, U / 2, c / 2, d + U.sum(axis=1) / 2),
         {
-            "The −α term depends on the class through U, so d must change too.": (
-                lambda W, U, c, d: (2 * W, 2 * U, 2 * c, d)
+            "The extra α term depends on the class through U, so d must change too.": (
+                lambda W, U, c, d: (W / 2, U / 2, c / 2, d)
             ),
-            "Check the sign of the change to d.": lambda W, U, c, d: (
-                2 * W, 2 * U, 2 * c, d + U.sum(axis=1)
+            "Check the sign of the change to d.": (
+                lambda W, U, c, d: (W / 2, U / 2, c / 2, d - U.sum(axis=1) / 2)
+            ),
+            "d must absorb the sums of the new, halved U.": (
+                lambda W, U, c, d: (W / 2, U / 2, c / 2, d + U.sum(axis=1))
+            ),
+            "That goes from bipolar to Bernoulli. Undo it.": (
+                lambda W, U, c, d: (2 * W, 2 * U, 2 * c, d - U.sum(axis=1))
             ),
         },
+        _with_centred_d,
+        parts=("W", "U", "c", "d (minus its mean)"),
     ),
     "standard_error": Exercise(
         lambda rng, size: {"errors": _scores(rng, size)},

@@ -50,11 +50,13 @@ def _stack(X: Any, train: Function, activation: Function = expit) -> tuple[Any, 
 
 def _judge_hard_case(make: Function, _: Case) -> None:
     p, W, b = make()
+    if np.size(p) < 5 or np.min(p) < 0.1 or np.max(p) > 0.9:
+        raise Wrong("Use at least five inputs, each with a probability from 0.1 to 0.9.")
     exact, closed = inference.exact(p, W, b), inference.gaussian(p, W, b)
     if (gap := np.abs(exact - closed).max()) <= 0.1:
         raise Wrong(
             f"The closed form is off by only {gap:.3f} there. It assumes that S is bell-shaped: "
-            "what is the least bell-shaped S that you can make?"
+            "make S lumpy, and move the bias so that the lumps do not balance round 0."
         )
 
 
@@ -81,6 +83,7 @@ EXERCISES = {
         },
         _gibbs_averages,
         "over many copies of v, the share of ones in each unit was",
+        fallback="Add the biases, and draw a fresh random number for every unit of every row.",
         tolerance=0.02,
     ),
     "cd_update": Exercise(
@@ -109,9 +112,11 @@ EXERCISES = {
                 lambda X, train: _stack(X, train, lambda alpha: alpha)
             ),
         },
+        parts=("W1", "c1", "W2", "c2"),
+        fallback="The second RBM's data is sigmoid(X @ W1 + c1), without sampling or rounding.",
     ),
     "pass_down": Exercise(
-        random_arrays(top="pc", W1="ih", b1="i", W2="hc", b2="h"),
+        random_arrays(top="bc", W1="ih", b1="i", W2="hc", b2="h"),
         lambda top, W1, b1, W2, b2: expit(W1 @ expit(W2 @ top + b2) + b1),
         {
             "Each layer needs its own sigmoid.": (
@@ -134,7 +139,9 @@ EXERCISES = {
             "Return the variance ρ², not ρ.": (
                 lambda p, w, b: (p @ w + b, np.sqrt(p * (1 - p) @ w**2))
             ),
+            "The mean includes the bias.": lambda p, w, b: (p @ w, p * (1 - p) @ w**2),
         },
+        parts=("mean", "variance"),
     ),
     "hard_case": Exercise(lambda rng, size: {}, None, observe=_judge_hard_case, n_cases=1),
     "middle_update": Exercise(

@@ -41,6 +41,7 @@ class DRBM(Classifier):
         The chance that an input is hidden in one training step.
     generative_weight
         The weight of log P(x, y) in hybrid training. Above 0, inputs must lie in [0, 1].
+        With `RectifiedLinear`, keep it near 0.01 or less: more drives the units to their cap.
     decay
         Lower the rate along a straight line towards 0 at `max_epochs`. None does so unless
         early stopping is in charge of the rate.

@@ -1,6 +1,6 @@
 """Functions from arrays to matplotlib axes, in one style that reads from the back of a room."""
 
-from ._images import images, tiles
+from ._images import images
 from ._models import boundary, curves, network
 from ._results import against_published, spread
 from ._style import colour, figure, show
@@ -15,5 +15,4 @@ __all__ = [
     "network",
     "show",
     "spread",
-    "tiles",
 ]

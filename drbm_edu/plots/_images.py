@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 
-def tiles(rows: ArrayLike, columns: int) -> np.ndarray:
+def _tiles(rows: ArrayLike, columns: int) -> np.ndarray:
     """Lay flat square images out in a grid, with NaN in the gaps between them."""
     flat = np.atleast_2d(np.asarray(rows, dtype=np.float32))
     side = isqrt(flat.shape[1])
@@ -33,6 +33,6 @@ def images(
         flat = flat / (np.abs(flat).max(axis=1, keepdims=True) + 1e-12)
     name, lowest = ("RdBu_r", -1) if signed else ("Greys", 0)
     shades = colormaps[name].with_extremes(bad="white" if signed else "#c6dff0")
-    ax.imshow(tiles(flat, columns), cmap=shades, vmin=lowest, vmax=1, interpolation="nearest")
+    ax.imshow(_tiles(flat, columns), cmap=shades, vmin=lowest, vmax=1, interpolation="nearest")
     ax.set_title(title, parse_math=False)
     ax.set_axis_off()

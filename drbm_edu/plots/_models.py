@@ -40,6 +40,7 @@ def boundary(ax: Axes, model: Any, X: np.ndarray, y: np.ndarray, title: str = ""
         (0.55 + 0.45 * mixed.reshape(36, 36, 3)).clip(0, 1),
         extent=(left, right, low, high),
         origin="lower",
+        aspect="auto",
         interpolation="bilinear",
     )
     for label, shade in zip(model.classes_, colours, strict=True):

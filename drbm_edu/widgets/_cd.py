@@ -23,7 +23,7 @@ class CDExplorer(Explorer):
             "k": ladder("steps k", 1, STEPS),
             "scale": slider("weight size", 4, 0.25, 8, 0.25),
             "chains": ladder("chains", 2000, [4, 20, 100, 400, 2000]),
-            "seed": slider("seed", 0, 0, 9),
+            "seed": slider("seed", 2, 0, 9),
         }
         super().__init__(controls, settings, (1, 1.4))
 

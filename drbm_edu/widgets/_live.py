@@ -125,4 +125,4 @@ class LiveExplorer(Explorer):
     def _where(self) -> str:
         phase, epoch, _ = self._progress
         stage = "" if phase in ("", "training") else f"{phase}, "
-        return f"{self._state()}: {stage}epoch {epoch:.1f}."
+        return f"{self._state()}: {stage}epoch {round(epoch, 1):g}."

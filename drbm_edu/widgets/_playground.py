@@ -75,7 +75,10 @@ class Playground(LiveExplorer):
             for (name, shade, history), dashes in zip(self._pinned, PIN_STYLES, strict=False):
                 plots.curves(ax, history, key, color=shade, ls=dashes, marker="", label=name)
             plots.curves(ax, model.history_, key, color=plots.colour(model.unit_), linewidth=2)
-            ax.set(ylim=(0, None), xlim=(0, max(10, ax.get_xlim()[1])))
+            ax.set(
+                ylim=(0, ax.get_ylim()[1] * (1 + 0.15 * len(self._pinned))),
+                xlim=(0, max(10, ax.get_xlim()[1])),
+            )
         if self._pinned:
             error.legend(loc="upper right", fontsize=9).set_in_layout(False)
         latest = model.history_[-1]["val_error"] if model.history_ else np.nan

@@ -36,7 +36,8 @@ class SigmoidExplorer(Explorer):
         b = mean - (p @ W)[0]
         states, variance = exact.configurations(n), inference.mean_and_variance(p, W, b)[1].item()
         S, chances = (states @ W + b)[:, 0], np.where(states, p, 1 - p).prod(axis=1)
-        reach = max(15, np.abs(S[chances > 1e-3]).max(initial=0) + 2)
+        farthest = np.quantile(np.abs(S), 0.999, weights=chances, method="inverted_cdf")
+        reach = max(15, farthest + 2)
         mass, edges = np.histogram(S, np.linspace(-reach, reach, 16), weights=chances)
         grid, width = np.linspace(-reach, reach, 200), edges[1] - edges[0]
         spread.stairs(mass, edges, fill=True, color=GREY, alpha=0.5, label="P(S), in bins")

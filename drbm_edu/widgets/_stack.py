@@ -71,12 +71,15 @@ class StackExplorer(LiveExplorer):
         stamp = len(model.rbms_[-1].history_) if ready else None
         if stamp != self._dreams[0]:
             self._dreams = stamp, model.generate(12, random_state=0)
-        plots.images(dreams, self._dreams[1], "dreams" if ready else "no dreams yet", columns=3)
-        if self._earlier:
-            plots.curves(curve, self._earlier, color="grey", marker="", ls="--", label="run before")
-        plots.curves(curve, model.history_, marker="", linewidth=2, label="this run")
-        curve.set(xlabel="fine-tuning epoch", xlim=(0, 40), ylim=(0, 100))
+        waiting = "no dreams yet" if model.pretrain_epochs else "no RBMs to dream"
+        plots.images(dreams, self._dreams[1], "dreams" if ready else waiting, columns=3)
+        runs = {"this run": model.history_, "run before": self._earlier}
+        scores = {}
+        for (name, history), dashes in zip(runs.items(), ["-", "--"], strict=True):
+            plots.curves(curve, history, marker="", linestyle=dashes, label=name)
+            if history and "val_error" in history[-1]:
+                scores[name] = history[-1]["val_error"]
+        top = min(100, 250 * max(scores.values(), default=1))
+        curve.set(xlabel="fine-tuning epoch", xlim=(0, 40), ylim=(0, top))
         curve.legend(loc="upper right")
-        last = model.history_[-1] if model.history_ else {}
-        score = f" Validation error {last['val_error']:.1%}." if "val_error" in last else ""
-        return self._where() + score
+        return self._where() + "".join(f" Error of {n}: {e:.1%}." for n, e in scores.items())
