@@ -76,6 +76,13 @@ def splits() -> list[Run]:
     return [replace(run, split=split) for run in firsts for split in range(5)]
 
 
+def all_rows() -> list[Run]:
+    """Table 3's Bipolar row on all 7,291 rows, for about as long as its best epoch takes."""
+    run = paper_run("usps", "Bipolar", 500, 0.01)
+    settings = run.settings | {"max_epochs": 32, "decay": False}
+    return seeds(replace(run, settings=settings, validation=False), 5)
+
+
 def matched() -> list[Run]:
     """Doubling the weights makes a bipolar model Bernoulli, and its steps four times as long."""
     runs = []
@@ -174,6 +181,7 @@ EXPERIMENTS: dict[str, Callable[[], list[Run]]] = {
     "grid": grid,
     "batch-size": batch_check,
     "splits": splits,
+    "all-rows": all_rows,
     "matched": matched,
     "open-units": open_units,
     "stacked": stacked,

@@ -24,7 +24,8 @@ class DBN(Classifier):
     Parameters
     ----------
     hidden_layers
-        The width of each hidden layer, from the bottom up.
+        The width of each hidden layer, from the bottom up. On a small table of measurements,
+        use one layer: CD finds little there, and a stack of near-zero weights passes no signal.
     inference
         "conventional" (Eq. 9) or "gaussian" (Eqs. 11 to 14), in all three stages.
     pretrain_inference, finetune_inference, predict_inference

@@ -102,7 +102,7 @@ class TableExplorer(LiveExplorer):
                 "commonest class": DummyClassifier(),
                 "logistic regression": LogisticRegression(C=10, max_iter=1000),
                 "DRBM": DRBM(30, random_state=fold),
-                "DBN": DBN((30, 30), batch_size=20, dropout=0, max_epochs=50, random_state=fold),
+                "DBN": DBN((50,), batch_size=20, dropout=0, max_epochs=50, random_state=fold),
             }
             for name, model in models.items():
                 if isinstance(model, DRBM | DBN):
