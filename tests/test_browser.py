@@ -79,7 +79,7 @@ def test_every_explorer_of_a_lesson_responds(lab, number):
             wait_for_status(explorer, "Running")
             explorer.locator(".drbm-pause").click()
             wait_for_status(explorer, "Paused")
-    assert not lab.page.locator(".drbm-error, [data-mime-type$='stderr']").count()
+    assert not lab.page.locator(".drbm-alarm, [data-mime-type$='stderr']").count()
 
 
 def test_uploading_a_table(lab, tmp_path):

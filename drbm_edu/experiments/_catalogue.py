@@ -93,7 +93,7 @@ def matched() -> list[Run]:
             batched_run(dataset, "Bernoulli", n_hidden, rate, size),
             replace(twin, settings=twin.settings | {"bipolar_start": True}),
         ):
-            runs += seeds(run, 5)
+            runs += seeds(run, 3)
     return runs
 
 

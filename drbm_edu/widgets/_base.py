@@ -116,7 +116,7 @@ class Explorer(w.VBox):
                 self.error = f"{kind}{error}"
                 self._status.value = "The picture is out of date." if self._picture.value else ""
             self._alarm.value = self.error and (
-                '<div role="alert" class="drbm-error" style="white-space: pre-wrap; padding: 6px; '
+                '<div role="alert" class="drbm-alarm" style="white-space: pre-wrap; padding: 6px; '
                 f'line-height: 1.4; border: 2px solid #D55E00">{html.escape(self.error)}</div>'
             )
 
