@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,6 +12,8 @@ from . import __version__, _course, datasets, experiments
 from ._checks import check_choice
 
 __all__ = ["main"]
+
+LAB_OPTIONS = ("--help", "--no-solutions", "--copy-only", "--fresh")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,7 +39,8 @@ def _split_off_jupyter_options(words: list[str]) -> tuple[list[str], list[str]]:
         return words, []
     ours, theirs, awaits_value = [], [], False
     for word in words:
-        if word.partition("=")[0] in ("-h", "--help", "--no-solutions", "--copy-only", "--fresh"):
+        # A near miss stays ours, to be refused: passing it on would hand out the solutions.
+        if word == "-h" or get_close_matches(word.partition("=")[0], LAB_OPTIONS, cutoff=0.75):
             ours.append(word)
             awaits_value = False
         elif word.startswith("-") or awaits_value:
@@ -55,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
 
     lab = commands.add_parser(
         "lab",
+        allow_abbrev=False,
         help="open the course in JupyterLab",
         epilog="Files already in DIR are never changed. Other options go to JupyterLab.",
     )

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import Seed, as_parameters, check_count, check_probabilities, generator
-from ._layer import flip, moments, shrinkage, sigmoid
+from ._layer import flip, moments, propagate, sigmoid
 from .exact import configurations
 
 __all__ = ["conventional", "exact", "gaussian", "mean_and_variance", "sampled", "sampled_stack"]
@@ -21,7 +21,7 @@ _CHUNK = 2**20
 def conventional(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> np.ndarray:
     """Eq. 9: average first, then apply the sigmoid."""
     p, W, b = _checked(p, W, b)
-    return sigmoid(p @ W + b)
+    return propagate(p, W, b, "conventional")
 
 
 def mean_and_variance(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -31,8 +31,8 @@ def mean_and_variance(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> tuple[np.ndar
 
 def gaussian(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> np.ndarray:
     """Eqs. 11 to 14: treat S as Gaussian, which gives σ(μ / √(1 + πρ²/8))."""
-    mean, variance = mean_and_variance(p, W, b)
-    return sigmoid(mean * shrinkage(variance))
+    p, W, b = _checked(p, W, b)
+    return propagate(p, W, b, "gaussian")
 
 
 def exact(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> np.ndarray:

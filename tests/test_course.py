@@ -94,6 +94,8 @@ def test_lab_copies_keeps_edits_and_passes_options_on(tmp_path, monkeypatch, cap
 
 
 def test_no_solutions_removes_the_solutions_and_nothing_else(tmp_path):
+    with pytest.raises(SystemExit):
+        main(["lab", str(tmp_path), "--no-solution", "--copy-only"])
     assert main(["lab", str(tmp_path), "--no-solutions", "--copy-only"]) == 0
     for lesson in LESSONS:
         kept = [cell for cell in cells(lesson) if "<summary>Solution" not in cell.source]

@@ -98,7 +98,7 @@ def test_warming_up_is_batches_of_one_at_the_same_rate_for_each_row(rng):
     X, y = rng.random((20, 4)), np.arange(20) % 2
     warm = DRBM(3, learning_rate=0.5, batch_size=5, warm_up_epochs=2, max_epochs=2, random_state=0)
     single = DRBM(3, learning_rate=0.1, batch_size=1, max_epochs=2, random_state=0)
-    assert warm.fit(X, y).W_ == pytest.approx(single.fit(X, y).W_)
+    assert pytest.approx(single.fit(X, y).W_) == warm.fit(X, y).W_
 
 
 def test_the_odd_row_weighs_no_more_than_any_other():

@@ -106,10 +106,12 @@ def test_bad_input_names_its_cause_and_keeps_the_earlier_fit(model):
 
 
 def test_every_bad_setting_is_refused_by_name(model):
-    for name in set(model.get_params()) - {"verbose", "decay", "persistent"}:
+    before, good = output(model.fit(X, y)), model.get_params()
+    for name in set(good) - {"verbose", "decay", "persistent"}:
         for value in ("nonsense", -1, np.nan):
             with pytest.raises(ValueError, match=name.split("_")[-1]):
-                clone(model).set_params(**{name: value}).fit(X, y)
+                model.set_params(**{name: value}).fit(X, y)
+            assert np.array_equal(output(model.set_params(**good)), before), name
 
 
 def test_divergence_is_an_error_and_never_a_nan(model):

@@ -85,6 +85,8 @@ def test_refusals_name_the_place_and_the_cause(message):
 
 def test_each_fix_that_a_message_offers_works(tmp_path):
     assert read(CLEAN.replace("-3", "tall"), ignore=["Length"]).feature_names == ["größe"]
+    indexed = read(",a,species\n0,1.5,x\n1,2.5,y", None, ignore=["column 1"])
+    assert indexed.X.tolist() == [[1.5], [2.5]]
     gappy = read(CLEAN.replace("-3", "NA"), allow_empty=True)
     assert np.isnan(gappy.X[1, 0])
     assert "1 empty" in gappy.notes[0]

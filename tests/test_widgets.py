@@ -147,6 +147,11 @@ def test_the_pad_reads_a_digit_of_any_size_anywhere(size, corner, models):
     assert not pad.error
 
 
+def test_a_table_can_be_given_by_path_with_its_label(tmp_path):
+    (path := tmp_path / "mine.csv").write_text("kind,size\n" + "a,1\nb,2\n" * 5)
+    assert widgets.TableExplorer(path, label="kind").table.feature_names == ["size"]
+
+
 def test_an_uploaded_table_stays_plain_text_and_can_be_mended():
     rows = "".join(f"n{i};{i},5;{['<b>x', '$^^$'][i < 10]}\n" for i in range(20))
     content = memoryview(f"name;size;$\\bad{{$\n{rows}".encode())

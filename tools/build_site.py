@@ -41,8 +41,10 @@ if __name__ == "__main__":
         (source / "index.md").write_text(
             (ROOT / "README.md").read_text("utf-8") + contents, "utf-8"
         )
-        folders = ["-c", ROOT / "docs", "-d", Path(scratch) / "cache", source, SITE]
+        built = Path(scratch) / "site"  # myst-nb leaves its working files beside this
+        folders = ["-c", ROOT / "docs", "-d", Path(scratch) / "cache", source, built]
         status = build_main(["-q", "-W", "--keep-going", *map(str, folders)])
+        shutil.copytree(built, SITE)
     if status or (broken := broken_links()):
         sys.exit(status or "Broken links:\n" + "\n".join(broken))
     print(f"The site is in {SITE}. Open index.html.")

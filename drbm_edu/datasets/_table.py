@@ -84,6 +84,9 @@ def under_header(cells: pd.DataFrame, label: str | None, notes: list[str]) -> pd
     if np.isnan(usual):
         raise ValueError("it has no header of two or more columns, split by , ; | or tabs.")
     top = filled.index[filled >= max(2, usual - 1 if usual > 3 else usual)][0]
+    above = cells.index[cells.index < top]
+    if len(above) and filled[above[-1]] > 1 and _holds_numbers(cells.loc[top]):
+        top = above[-1]  # a header with a gap in it, as pandas leaves above its index
     naming = [
         n for n in cells.index[:50] if filled[n] > 1 and _plain(label) in map(_plain, cells.loc[n])
     ]
@@ -99,12 +102,18 @@ def under_header(cells: pd.DataFrame, label: str | None, notes: list[str]) -> pd
     if body.columns.has_duplicates:
         twice = body.columns[body.columns.duplicated()][0]
         raise ValueError(f"row {top}, the header, has two columns named {twice!r}. Rename one.")
-    if label is None and all(_number(name, ".") is not None for name in names[:-1]):
+    if label is None and _holds_numbers(cells.iloc[0]):
         raise ValueError(f"row {top} holds numbers, not column names. Add a header above it.")
     body.attrs["unnamed"] = [
         new for new, old in zip(names, cells.iloc[0], strict=True) if old == ""
     ]
     return body
+
+
+def _holds_numbers(row: pd.Series) -> bool:
+    """Whether all but one of a row's filled cells are numbers, as in a row of data."""
+    words = [c for c in row if _number(c, ".") is None and _number(c, ",") is None]
+    return len(words) <= 1
 
 
 def _plain(name: Any) -> str:

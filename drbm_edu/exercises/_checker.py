@@ -136,9 +136,9 @@ def _shown(value: Any) -> str:
 def _crash(error: Exception, name: str, case: Case) -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == name]
     line = f"\nin the line: {frames[-1].line}" if frames and frames[-1].line else ""
-    if "matmul" not in str(error) and "broadcast" not in str(error):
-        return f"it raised {type(error).__name__}: {error}{line}"
     shapes = [f"{key} {value.shape}" for key, value in case.items() if np.ndim(value)]
+    if not shapes or ("matmul" not in str(error) and "broadcast" not in str(error)):
+        return f"it raised {type(error).__name__}: {error}{line}"
     return (
         f"two shapes did not fit{line}\nThe shapes are {', '.join(shapes)}. In a @ b, the last "
         "size of a must be the first size of b, and .T does nothing to a vector."

@@ -57,7 +57,7 @@ def _with_centred_d(convert: Any, case: Case) -> Any:
 
 
 def _scores(rng: np.random.Generator, size: int) -> np.ndarray:
-    return rng.normal(7, 0.5, 2 * size).round(1)
+    return rng.normal(7, 0.5, 2 * size + 1).round(1)
 
 
 EXERCISES = {
@@ -207,6 +207,7 @@ EXERCISES = {
             "Divide the variance by n − 1: use ddof=1.": lambda e: stats.sem(e, ddof=0),
             "That is the spread of one run. Divide by √n.": lambda e: e.std(ddof=1),
             "Use ddof=1, and divide by √n.": np.std,
+            "Divide by √n, not by n.": lambda e: e.std(ddof=1) / len(e),
         },
     ),
     "paired_t": Exercise(
@@ -217,5 +218,6 @@ EXERCISES = {
             "Take a − b, in that order.": lambda a, b: stats.ttest_rel(b, a).statistic,
             "Use ddof=1.": lambda a, b: np.mean(a - b) / stats.sem(a - b, ddof=0),
         },
+        fallback="Divide the mean gap by its standard error, s / √n, and keep that in brackets.",
     ),
 }  # fmt: skip

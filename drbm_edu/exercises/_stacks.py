@@ -31,8 +31,9 @@ def _gibbs_averages(step: Function, case: Case) -> np.ndarray:
 
 
 def _dropout_averages(drop: Function, case: Case) -> np.ndarray:
-    dropped = np.asarray(drop(np.full((N_DRAWS, 2), 0.5), case["rate"], np.random.default_rng(0)))
-    return np.array([np.mean(dropped == 0), dropped.mean()])
+    X = np.tile([0.2, 0.8], (N_DRAWS, 1))
+    dropped = np.asarray(drop(X, case["share"], np.random.default_rng(0)))
+    return np.array([np.mean(dropped == 0), np.mean(~dropped.any(axis=1)), *dropped.mean(axis=0)])
 
 
 def _stack_case(rng: np.random.Generator, size: int) -> Case:
@@ -168,18 +169,24 @@ EXERCISES = {
         },
     ),
     "drop_inputs": Exercise(
-        lambda rng, size: {"rate": round(rng.uniform(0.1, 0.4), 1)},
-        lambda X, rate, rng: X * (rng.random(X.shape) >= rate) / (1 - rate),
+        lambda rng, size: {"share": round(rng.uniform(0.1, 0.4), 1)},
+        lambda X, share, rng: X * (rng.random(X.shape) >= share) / (1 - share),
         {
             "Scale the survivors up, so that the mean is unchanged.": (
-                lambda X, rate, rng: X * (rng.random(X.shape) >= rate)
+                lambda X, share, rng: X * (rng.random(X.shape) >= share)
             ),
-            "`rate` is the share to drop, not the share to keep.": (
-                lambda X, rate, rng: X * (rng.random(X.shape) < rate) / (1 - rate)
+            "`share` is the share to drop, not the share to keep.": (
+                lambda X, share, rng: X * (rng.random(X.shape) < share) / (1 - share)
+            ),
+            "Divide by the share that is kept, 1 − share.": (
+                lambda X, share, rng: X * (rng.random(X.shape) >= share) / share
+            ),
+            "Drop each entry by itself, not whole rows.": (
+                lambda X, share, rng: X * (rng.random((len(X), 1)) >= share) / (1 - share)
             ),
         },
         _dropout_averages,
-        "and every input at 0.5, the share of zeros and the mean were",
+        "and many rows [0.2, 0.8], the shares of zeros and of blank rows, and the two means, were",
         tolerance=0.015,
     ),
     "wine_model": Exercise(lambda rng, size: {}, None, observe=_judge_project, n_cases=1),

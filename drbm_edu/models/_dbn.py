@@ -191,6 +191,8 @@ class DBN(Classifier):
         check_count("pretrain_epochs", self.pretrain_epochs, least=0)
         check_number("pretrain_learning_rate", self.pretrain_learning_rate, zero=False)
         check_number("dropout", self.dropout, below=1)
+        if self.sparsity is not None:
+            check_number("sparsity", self.sparsity, below=1, zero=False)
         for stage in ("pretrain", "finetune", "predict"):
             self._inference(stage)
 

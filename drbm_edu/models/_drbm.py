@@ -240,4 +240,4 @@ class DRBM(Classifier):
         return self.W_.dtype
 
     def _needs_probabilities(self) -> bool:
-        return self.generative_weight > 0
+        return bool(self.generative_weight)

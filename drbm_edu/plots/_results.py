@@ -23,11 +23,14 @@ def spread(ax: Axes, groups: Mapping[str, Any], xlabel: str = "test error (%)") 
 def against_published(axes: Any, table: Any) -> None:
     """Draw `experiments.paper_a()` on three axes, one for each data set."""
     titles = {"mnist": "MNIST", "usps": "USPS", "20newsgroups": "20 Newsgroups"}
-    table = table.drop_duplicates(["dataset", "published"])
+    # A "2 bins" row with a Bernoulli row's settings is that same row, printed twice.
+    table = table.assign(unit=table.variant.replace("2 bins", "Bernoulli"))
+    table = table.drop_duplicates(["dataset", "unit", "n_hidden", "rate"])
+    table = table.sort_values("variant", key=lambda names: names.str.replace("B", " "))
     for ax, (dataset, title) in zip(axes, titles.items(), strict=True):
         rows = table[table.dataset == dataset]
         for place, row in enumerate(rows.fillna({"published_sd": 0}).itertuples()):
-            shade = colour("Binomial" if "bins" in row.variant else row.variant)
+            shade = colour("Binomial" if "bins" in row.unit else row.unit)
             for value, sd, shift, look in [
                 (row.published, row.published_sd, -0.15, {"color": BLACK, "mfc": "white"}),
                 (row.ours, row.ours_sd, 0.15, {"color": shade}),

@@ -43,9 +43,10 @@ class GridExplorer(Explorer):
         table.set_xticks(range(cells.shape[1]), map(str, cells.columns))
         table.set_yticks(range(len(cells)), map(str, cells.index))
         table.set(title=f"{self._value('error')} error (%)", xlabel="hidden units", ylabel="rate")
-        for name, group in runs.groupby("unit"):
+        for (name, group), marker in zip(runs.groupby("unit"), "os^D", strict=False):
             look = {"color": plots.colour(name), "alpha": 1 if name == unit else 0.25}
-            scatter.plot(group.val_error, group.test_error, "o", **look)
+            scatter.plot(group.val_error, group.test_error, marker, label=name, **look)
+        scatter.legend(loc="lower right", fontsize=9)
         best = runs.loc[runs.val_error.idxmin()]
         scatter.plot(best.val_error, best.test_error, "k*", markersize=18, fillstyle="none")
         scatter.set(title="☆ best on validation", xlabel="validation error (%)")

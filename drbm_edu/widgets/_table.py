@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
@@ -16,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from .. import DBN, DRBM, datasets, plots
-from ..datasets._cells import read_cells
+from ..datasets._cells import MAX_BYTES, read_cells
 from ..datasets._table import under_header
 from ..models import Progress
 from ._controls import look, menu, tick
@@ -32,13 +34,20 @@ def _example() -> tuple[str, bytes]:
     return "breast_cancer.csv", frame.to_csv(index=False).encode()
 
 
+def _opened(path: Path) -> tuple[str, bytes]:
+    with path.open("rb") as file:
+        return path.name, file.read(MAX_BYTES + 1)
+
+
 class TableExplorer(LiveExplorer):
-    """Five-fold cross-validation on your own file. `table` is the data as it was read."""
+    """Five-fold cross-validation on an upload, on `path`, or on the breast cancer data.
+
+    `table` is the data as it was read."""
 
     _alt = "The rows in each class of a table, and four models' errors over five folds."
 
-    def __init__(self, **settings: Any) -> None:
-        self._file = _example()
+    def __init__(self, path: str | PathLike[str] | None = None, **settings: Any) -> None:
+        self._file = _example() if path is None else _opened(Path(path))
         self._listed: Any = None
         self.table: datasets.Table | None = None
         controls = {
@@ -48,6 +57,9 @@ class TableExplorer(LiveExplorer):
             "decimal": menu("decimal mark", list(DECIMALS)),
             "allow_empty": tick("fill empty cells (median)", False),
         }
+        self.controls = controls
+        if settings:
+            self._list_columns()  # a label can be chosen only once it is on offer
         super().__init__(controls, settings, (1, 1.3), head_start=N_FOLDS + 1)
 
     def _list_columns(self) -> None:
