@@ -23,7 +23,8 @@ SLIDER_TO_PICTURE = """([explorer, key]) => new Promise(done => {
 CLICK_TO_PAUSED = """explorer => new Promise(done => {
     const start = performance.now(), status = explorer.querySelector(".drbm-status");
     explorer.querySelector(".drbm-pause").click();
-    setInterval(() => /Paused|Finished/.test(status.textContent) && done(performance.now() - start));
+    const stopped = () => /Paused|Finished/.test(status.textContent);
+    setInterval(() => stopped() && done(performance.now() - start));
 })"""
 
 

@@ -13,7 +13,7 @@ GRID_UNITS = ("Bernoulli", "Bipolar", "Binomial(4)", "Binomial(8)")
 GRID_RATES = (0.0001, 0.001, 0.01)
 GRID_SIZES = (50, 100, 500, 1000)
 # Data set, unit, hidden units, rate, the batch sizes to try, and the number of seeds.
-BATCH_CHECKS: list[Any] = [
+BATCH_CHECKS = [
     ("usps", "Bipolar", 500, 0.01, [1], 6),
     ("usps", "Binomial(4)", 1000, 0.01, [1], 1),
     ("usps", "Binomial(8)", 1000, 0.01, [1, 10], 2),
@@ -65,8 +65,9 @@ def grid(dataset: str = "usps") -> list[Run]:
 def batch_check() -> list[Run]:
     """Table rows beside the same settings in plain batches of other sizes."""
     runs = []
-    for *settings, batch_sizes, count in BATCH_CHECKS:
-        for run in [*(batched_run(*settings, size) for size in batch_sizes), paper_run(*settings)]:
+    for dataset, unit, n_hidden, rate, batch_sizes, count in BATCH_CHECKS:
+        plain = [batched_run(dataset, unit, n_hidden, rate, size) for size in batch_sizes]
+        for run in [*plain, paper_run(dataset, unit, n_hidden, rate)]:
             runs += seeds(run, count)
     return runs
 
@@ -99,7 +100,7 @@ def matched() -> list[Run]:
 
 def open_units() -> list[Run]:
     runs = []
-    for dataset, count in [("usps", 3), ("20newsgroups", 3), ("mnist", 1)]:
+    for dataset, count in [("usps", 3), ("20newsgroups", 2), ("mnist", 1)]:
         shared = {"n_hidden": 100, "max_epochs": 2000}
         for unit in ("Bernoulli", "RectifiedLinear", "RateCoded(4)", "TruncatedGaussian"):
             settings = shared | {"unit": unit, "batch_size": 32}
