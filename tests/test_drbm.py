@@ -63,6 +63,14 @@ def test_fast_sums_match_plain_sums(unit, scale, rng, monkeypatch):
         assert fast[part] == pytest.approx(plain[part], rel=1e-3, abs=1e-2)
 
 
+@pytest.mark.parametrize("width", [1, 7, 12, 60])
+@pytest.mark.parametrize("alpha", [-200, 0, 15.9, 19.9, 26.5, 39.9, 79.9])
+def test_grouped_logarithms_never_overflow(width, alpha):
+    drive, U = np.full((2, width), alpha, np.float32), np.zeros((3, width), np.float32)
+    scores = _conditional.class_scores(units.Bernoulli(), drive, U, np.zeros(3, np.float32))
+    assert scores == pytest.approx(np.full((2, 3), width * np.logaddexp(0, alpha)), rel=1e-5)
+
+
 def test_bipolar_is_bernoulli_in_other_coordinates(rng):
     X, (W, U, c, d) = rng.normal(size=(9, 4)), parameters(rng)
     twin = DRBM.from_parameters(2 * W, 2 * U, 2 * c, d - U.sum(axis=1)).predict_proba(X)

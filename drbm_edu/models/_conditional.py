@@ -3,8 +3,9 @@
 `drive` is xW + c, of shape (rows, hidden), so that α[row, y, j] = drive[row, j] + U[y, j].
 """
 
+import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from ..units import Bernoulli, Binomial, Bipolar, RateCoded, RectifiedLinear, Un
 # Eq. 21 diverges at α = 0, so a DRBM treats every larger α as this one.
 RECTIFIED_CAP = -0.05
 # This many (row, class, hidden) entries fit in a processor's cache.
-BLOCK = 2**17
+BLOCK = 2**18
 SAFE_EXPONENT = 80.0
+LARGEST_GROUP = 5
 
 
 def capped(unit: Unit, alpha: np.ndarray) -> np.ndarray:
@@ -51,24 +53,14 @@ class FactoredSums:
         self.bits, self.copies, self.scale, self.shift = bits, copies, scale, shift
         self.exp_U = np.exp(scale * U)
         self.linear = shift * U.sum(axis=1) if shift else 0
-        # log2 is quicker than log, and a matrix product is quicker than sum.
-        self.to_nats = np.full(U.shape[1], copies * np.log(2), U.dtype)
 
     def totals(self, drive: np.ndarray) -> np.ndarray:
-        t = np.exp(self.scale * drive)[:, None, :] * self.exp_U
-        self.factors = [t]
+        self.factors = [np.exp(self.scale * drive)[:, None, :] * self.exp_U]
         for _ in range(1, self.bits):
             self.factors.append(np.square(self.factors[-1]))
         for factor in self.factors:
             factor += 1
-        if self.bits == 1:
-            logs = np.log2(t)
-        else:
-            logs = t * self.factors[1]
-            for factor in self.factors[2:]:
-                logs *= factor
-            np.log2(logs, out=logs)
-        return (logs.reshape(-1, t.shape[2]) @ self.to_nats).reshape(t.shape[:2]) + self.linear
+        return self.copies * _log_of_product(reduce(np.multiply, self.factors)) + self.linear
 
     def slopes(self, rows: np.ndarray | slice) -> tuple[np.ndarray, float, float]:
         # Each sigmoid is 1 − 1/(1 + t^(2^i)). This overwrites the factors.
@@ -78,6 +70,19 @@ class FactoredSums:
             first += np.divide(2**i, factor, out=factor)
         gain = self.copies * self.scale
         return first, -gain, gain * (2**self.bits - 1) + self.shift
+
+
+def _log_of_product(factors: np.ndarray) -> np.ndarray:
+    """Σ log over the last axis. Logs are slow, so first multiply as many as cannot overflow."""
+    *leading, width = factors.shape
+    largest = math.log(factors.max())
+    sizes = range(LARGEST_GROUP, 1, -1)
+    group = next((n for n in sizes if width % n == 0 and n * largest < SAFE_EXPONENT), 1)
+    if group > 1:
+        factors = factors.reshape(*leading, group, -1).prod(axis=-2)
+    # A matrix product is quicker than sum.
+    logs = np.log(factors).reshape(-1, width // group)
+    return (logs @ np.ones(width // group, logs.dtype)).reshape(leading)
 
 
 @cache
