@@ -14,14 +14,19 @@ from drbm_edu import DRBM, datasets, experiments, plots, units
 
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "results.md"
+TWO_DECIMALS = r"error|entropy|sd$|published|ours|(split|seed) \d"
 
 
 def markdown(frame: pd.DataFrame) -> str:
-    def cell(value: object) -> str:
-        return "" if pd.isna(value) else f"{value:g}" if isinstance(value, float) else str(value)
+    def cell(column: str, value: object) -> str:
+        if pd.isna(value):
+            return ""
+        if isinstance(value, float):
+            return format(value, ".2f" if re.search(TWO_DECIMALS, column) else "g")
+        return str(value)
 
     lines = [[name.replace("_", " ") for name in frame.columns], ["---"] * frame.shape[1]]
-    lines += [[cell(value) for value in row] for row in frame.itertuples(index=False)]
+    lines += [list(map(cell, frame.columns, row)) for row in frame.itertuples(index=False)]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
@@ -38,15 +43,19 @@ def tables() -> dict[str, pd.DataFrame]:
     ]
     costs = [(name, len(of), round(of.seconds.sum() / 60)) for name, of in runs.items()]
     speed = json.loads((HERE.parent / "benchmarks" / "speed.json").read_text("utf-8"))
-    return {name: experiments.summary(of) for name, of in runs.items()} | {
+    summaries = {name: experiments.summary(of) for name, of in runs.items()}
+    return summaries | {
+        "open-units": summaries["open-units"].drop(
+            columns=["n_hidden", "batch_size", "max_epochs"]
+        ),
+        "recipe-search": summaries["recipe-search"].drop(columns="seeds"),
         "paper-a": experiments.paper_a(),
         "paper-b-I": experiments.paper_b("I").reset_index(),
         "paper-b-II": experiments.paper_b("II").reset_index(),
-        "grid": winners[["unit", "n_hidden", "rate", "val_error", "test_error"]].round(4),
+        "grid": winners[["unit", "n_hidden", "rate", "val_error", "test_error"]],
         "splits": runs["splits"]
         .pivot_table("test_error", "unit", "split")
         .add_prefix("split ")
-        .round(2)
         .reset_index(),
         "noise": stacked.query("hidden_layers == '800-800'")
         .pivot_table("test_error", "inference", "seed")

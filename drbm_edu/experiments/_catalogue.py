@@ -147,7 +147,7 @@ SEARCHES: dict[tuple[str, str], tuple[dict[str, Any], list[tuple[float, float]]]
 RECIPES: dict[tuple[str, str], tuple[tuple[float, float], dict[str, Any]]] = {
     ("DRBM", "usps"): ((0.3, 0), {"max_epochs": 150}),
     ("DRBM", "20newsgroups"): ((0.5, 0), {}),
-    ("DRBM", "mnist"): ((0.2, 0.01), {"n_hidden": 800, "max_epochs": 20}),
+    ("DRBM", "mnist"): ((0.2, 0.01), {"n_hidden": 500, "max_epochs": 60}),
     ("DBN", "mnist"): (
         (0.2, 0),
         {"hidden_layers": [800, 800], "pretrain_epochs": 8, "max_epochs": 30},
@@ -156,15 +156,29 @@ RECIPES: dict[tuple[str, str], tuple[tuple[float, float], dict[str, Any]]] = {
 
 
 def _mixture(model: str, dataset: str, dropout: float, weight: float, **changes: Any) -> Run:
-    settings = SEARCHES[model, dataset][0] | {"dropout": dropout} | changes
+    settings = SEARCHES[model, dataset][0] | {"dropout": dropout}
     if model == "DRBM":
         settings |= {"unit": "Bernoulli", "generative_weight": weight}
         settings |= {"decay": True, "patience": None}
-    return Run(dataset, model, settings)
+    return Run(dataset, model, settings | changes)
 
 
 def recipe_search() -> list[Run]:
     return [_mixture(*key, *mix) for key, (_, mixtures) in SEARCHES.items() for mix in mixtures]
+
+
+def recipe_size() -> list[Run]:
+    """Is the MNIST winner better made wider, or trained for longer?"""
+    wide = {"n_hidden": 800, "learning_rate": 0.5, "warm_up_epochs": 1}
+    changes: list[dict[str, Any]] = [
+        {},
+        wide,
+        wide | {"generative_weight": 0.05},
+        {"n_hidden": 800, "learning_rate": 0.25, "unit": "Bipolar"},
+        {"n_hidden": 400, "max_epochs": 50},
+    ]
+    mix = RECIPES["DRBM", "mnist"][0]
+    return [_mixture("DRBM", "mnist", *mix, **change) for change in changes]
 
 
 def recipe() -> list[Run]:
@@ -187,6 +201,7 @@ EXPERIMENTS: dict[str, Callable[[], list[Run]]] = {
     "open-units": open_units,
     "stacked": stacked,
     "recipe-search": recipe_search,
+    "recipe-size": recipe_size,
     "recipe": recipe,
 }
 
