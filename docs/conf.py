@@ -7,9 +7,12 @@ html_show_copyright = False
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 2
 # MathML needs no fonts or styles from the network, so the site reads the same offline.
-katex_options, katex_css_path = 'output: "mathml"', "katex-math.css"
+katex_css_path = "katex-math.css"
+# KaTeX's own \tag puts the equation in a table, where browsers shrink it.
+katex_options = r'output: "mathml", macros: {"\\tag": "\\qquad\\text{(#1)}"}'
 nb_execution_mode = "off"
 default_role = "literal"
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
-napoleon_use_ivar = True
+# As plain fields, attributes keep their trailing underscores.
+napoleon_custom_sections = [("Attributes", "params_style")]
