@@ -9,19 +9,20 @@ from numpy.typing import ArrayLike
 
 
 def _tiles(rows: ArrayLike, columns: int) -> np.ndarray:
-    """Lay flat square images out in a grid, with NaN in the gaps between them."""
+    """Lay flat square images out in a grid, with a frame of NaN round each."""
     flat = np.atleast_2d(np.asarray(rows, dtype=np.float32))
     side = isqrt(flat.shape[1])
     if side**2 != flat.shape[1]:
         raise ValueError(f"Rows of {flat.shape[1]} values are not square images. Try ax.imshow.")
-    # Enlarge tiny images, so that the gaps between them stay thin.
-    columns, zoom = min(columns, len(flat)), max(1, 28 // side)
+    # Enlarge tiny images, so that the frames stay thin. Their blocks need more room than strokes.
+    columns, zoom, gap = min(columns, len(flat)), max(1, 28 // side), 1 if side >= 16 else 3
     squares = flat.reshape(-1, side, side).repeat(zoom, axis=1).repeat(zoom, axis=2)
     side *= zoom
     lines = -(-len(flat) // columns)
-    grid = np.full((lines * columns, side + 1, side + 1), np.nan, np.float32)
+    grid = np.full((lines * columns, side + gap, side + gap), np.nan, np.float32)
     grid[: len(flat), :side, :side] = squares
-    return np.block([list(line) for line in np.split(grid, lines)])[:-1, :-1]
+    tiled = np.block([list(line) for line in np.split(grid, lines)])
+    return np.pad(tiled, (gap, 0), constant_values=np.nan)
 
 
 def images(

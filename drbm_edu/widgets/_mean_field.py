@@ -53,9 +53,10 @@ class MeanFieldExplorer(Explorer):
         n = self._value("iterations")
         settled = self._completed(n)
         shown = {"truth": self._truth, "DBN: one pass": self._one_pass, f"DBM: {n}": settled}
+        framed_mask = np.pad(self._missing.reshape(28, 28), 1)
         for ax, (title, image) in zip(pictures, shown.items(), strict=True):
             plots.images(ax, image, title)
-            ax.imshow(self._missing.reshape(28, 28, 1) * np.array([0.9, 0.6, 0, 0.2]))
+            ax.imshow(framed_mask[..., None] * np.array([0.9, 0.6, 0, 0.2]))
         curve.plot(ITERATIONS, self._errors, color=BLUE, label="DBM")
         curve.plot(n, self._error(settled), "o", color=BLUE)
         curve.axhline(self._error(self._one_pass), color=RED, linestyle="--", label="DBN")
