@@ -100,7 +100,7 @@ def matched() -> list[Run]:
 
 def open_units() -> list[Run]:
     runs = []
-    for dataset, count in [("usps", 3), ("20newsgroups", 2), ("mnist", 1)]:
+    for dataset, count in [("usps", 3), ("20newsgroups", 3), ("mnist", 1)]:
         shared = {"n_hidden": 100, "max_epochs": 2000}
         for unit in ("Bernoulli", "RectifiedLinear", "RateCoded(4)", "TruncatedGaussian"):
             settings = shared | {"unit": unit, "batch_size": 32}
