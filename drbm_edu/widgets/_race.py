@@ -62,5 +62,7 @@ class InferenceRace(LiveExplorer):
             scores += [f" {name.capitalize()} {row['val_error']:.1%}." for row in tuned[-1:]]
         for ax in axes:
             ax.set(xlabel="fine-tuning epoch", xlim=(0, 25), ylim=(0, None))
+            if not scores:
+                ax.text(0.5, 0.5, "pre-training first", ha="center", transform=ax.transAxes)
         axes[1].legend(loc="upper right")
         return self._where() + "".join(scores)

@@ -52,7 +52,7 @@ class SigmoidExplorer(Explorer):
             "exact": inference.exact(p, W, b).item(),
             "conventional": inference.conventional(p, W, b).item(),
             "Gaussian": inference.gaussian(p, W, b).item(),
-            "sampled": inference.sampled(p, W, b, self._value("n_samples"), 0).item(),
+            "sampled": inference.sampled(p, W, b, self._value("n_samples"), 1).item(),
         }
         drawn = bars.barh(range(4), list(answers.values()), color=[GREY, RED, GREEN, BLUE])
         bars.bar_label(drawn, fmt=" %.3f")
