@@ -72,7 +72,8 @@ def test_nbval_fails_a_wrong_activation(tmp_path):
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "broken.ipynb"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True)
     assert b"1 failed" in result.stdout
-    assert re.search(rb"Bipolar +agrees.*False", result.stdout)
+    assert b"mismatch 'stdout'" in result.stdout
+    assert b"0.7: False" in result.stdout
 
 
 def test_lab_copies_keeps_edits_and_passes_options_on(tmp_path, monkeypatch, capsys):
