@@ -4,6 +4,7 @@ from datetime import datetime
 import ipywidgets as w
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from drbm_edu import DBM, DBN, DRBM, RBM, datasets, widgets
 
@@ -36,6 +37,13 @@ def picture(explorer):
     return explorer._repr_mimebundle_()[0]["image/png"]
 
 
+def pixels_unlike_a_full_draw(explorer):
+    canvas = explorer._figure.canvas
+    quick = np.array(canvas.buffer_rgba(), int)
+    FigureCanvasAgg.draw(canvas)
+    return (np.abs(quick - canvas.buffer_rgba()).max(axis=2) > 16).sum()
+
+
 @pytest.mark.parametrize("name", EXPLORERS)
 def test_every_control_at_both_ends(name, models):
     explorer = getattr(widgets, name)(*models.get(name, []))
@@ -53,6 +61,7 @@ def test_every_control_at_both_ends(name, models):
             pictures.add(picture(explorer) + explorer._status.value.encode())
             expected = {"learning_rate": "diverged", "decimal": "decimal mark"}.get(key, "\0")
             assert not explorer.error or expected in explorer.error, (key, value, explorer.error)
+            assert explorer.error or pixels_unlike_a_full_draw(explorer) == 0, (key, value)
         if extremes(control) and not isinstance(explorer, widgets.LiveExplorer):
             assert len(pictures) > 1 or len(set(extremes(control))) == 1, f"{key} does nothing"
         control.value = start

@@ -12,6 +12,7 @@ from .. import datasets
 from ..models._training import one_thread
 from ..plots._style import CYCLE, bundle, figure, png
 from ._controls import row
+from ._frames import FrameCanvas
 
 # JupyterLab may deliver widget messages on another thread than the one that runs cells.
 LOCK = threading.RLock()
@@ -38,6 +39,8 @@ class Explorer(w.VBox):
     ) -> None:
         self.controls, self.error, self._setting = controls, "", False
         self._figure = figure(len(panels), width_ratios=panels)[0]
+        FrameCanvas(self._figure)
+        self._lay_out_again()
         if beside is not None:
             self._figure.set_figwidth(6.4)
         self._picture = w.Image(format="png", layout={"max_width": "100%", "min_width": "0"})
@@ -138,7 +141,8 @@ class Explorer(w.VBox):
         self._figure.set_layout_engine("none")
 
     def _lay_out_again(self) -> None:
-        self._figure.set_layout_engine("constrained")
+        # The padding is room for later frames, whose tick labels may be wider.
+        self._figure.set_layout_engine("constrained", w_pad=0.1)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         # An error goes into the text, where nbval will see it.

@@ -43,6 +43,8 @@ class GridExplorer(Explorer):
         table.set_xticks(range(cells.shape[1]), map(str, cells.columns))
         table.set_yticks(range(len(cells)), map(str, cells.index))
         table.set(title=f"{self._value('error')} error (%)", xlabel="hidden units", ylabel="rate")
+        # Every seed gets the same scale, so that a dot moves only if its errors do.
+        scatter.update_datalim(self._runs[["val_error", "test_error"]].to_numpy())
         for (name, group), marker in zip(runs.groupby("unit"), "os^D", strict=False):
             look = {"color": plots.colour(name), "alpha": 1 if name == unit else 0.25}
             scatter.plot(group.val_error, group.test_error, marker, label=name, **look)
