@@ -61,6 +61,10 @@ def tables() -> dict[str, pd.DataFrame]:
         .pivot_table("test_error", "inference", "seed")
         .add_prefix("seed ")
         .reset_index(),
+        "stacked-rate": runs["stacked-rate"]
+        .pivot_table("val_error", "learning_rate", "inference")
+        .add_suffix(" val error")
+        .reset_index(),
         "distances": pd.DataFrame(distances),
         "costs": pd.DataFrame(costs, columns=["experiment", "runs", "minutes of one core"]),
         "speed": pd.DataFrame(speed),

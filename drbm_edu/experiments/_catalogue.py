@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from .._checks import check_choice
+from .._layer import INFERENCES
 from ._published import ARCHITECTURES, PAPER_A, DRBMRow
 from ._run import UNITS, Run
 
@@ -120,8 +121,17 @@ def stacked_runs(layers: tuple[int, ...], inference: str) -> list[Run]:
 
 
 def stacked() -> list[Run]:
-    cells = product(ARCHITECTURES, ("conventional", "gaussian"))
+    cells = product(ARCHITECTURES, INFERENCES)
     return [run for cell in cells for run in stacked_runs(*cell)]
+
+
+def stacked_rate() -> list[Run]:
+    """The 800-800 network at other rates, with the validation rows held out."""
+    firsts = [stacked_runs((800, 800), inference)[0] for inference in INFERENCES]
+    return [
+        replace(run, settings=run.settings | {"learning_rate": rate}, validation=True)
+        for run, rate in product(firsts, (0.1, 0.25, 0.5, 1.0, 2.0))
+    ]
 
 
 # For each model and data set: the settings of the search, and its (dropout, generative weight)s.
@@ -200,6 +210,7 @@ EXPERIMENTS: dict[str, Callable[[], list[Run]]] = {
     "matched": matched,
     "open-units": open_units,
     "stacked": stacked,
+    "stacked-rate": stacked_rate,
     "recipe-search": recipe_search,
     "recipe-size": recipe_size,
     "recipe": recipe,
