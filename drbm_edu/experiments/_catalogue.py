@@ -116,7 +116,7 @@ def stacked_runs(layers: tuple[int, ...], inference: str) -> list[Run]:
     # The larger networks get fewer epochs and one seed, to keep the experiment near an hour.
     before, after, count = (3, 10, 3) if layers == (800, 800) else (2, 7, 1)
     settings |= {"pretrain_epochs": before, "max_epochs": after}
-    settings |= {"learning_rate": 0.5, "dropout": 0.2}
+    settings |= {"learning_rate": 1.0, "dropout": 0.2}
     return seeds(Run("mnist", "DBN", settings, validation=False), count)
 
 
