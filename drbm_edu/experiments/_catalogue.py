@@ -126,7 +126,7 @@ def stacked() -> list[Run]:
 
 
 def stacked_rate() -> list[Run]:
-    """The 800-800 network at other rates, with the validation rows held out."""
+    """The 800-800 network at five rates, with the validation rows held out."""
     firsts = [stacked_runs((800, 800), inference)[0] for inference in INFERENCES]
     return [
         replace(run, settings=run.settings | {"learning_rate": rate}, validation=True)
