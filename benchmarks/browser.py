@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 from jupyter_lab import jupyter_lab  # noqa: E402
 
-MOVES = 4
+MOVES = 8
 # The models have the lessons' sizes. How well they are trained does not change a frame's cost.
 SET_UP = """
 import drbm_edu

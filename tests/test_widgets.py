@@ -8,16 +8,19 @@ import itertools
 import weakref
 from dataclasses import replace
 from types import SimpleNamespace
+from urllib.request import urlopen
 
 import ipywidgets as w
 import numpy as np
 import pytest
+from matplotlib.axes import Axes
 from PIL import Image
 from test_beyond import explorer_arguments
 
-from drbm_edu import DBM, DBN, DRBM, RBM, datasets, widgets
+from drbm_edu import DBM, DBN, DRBM, RBM, datasets, plots, widgets
 from drbm_edu.models import Progress
 from drbm_edu.widgets import _base, _live
+from drbm_edu.widgets._panel import Panel
 
 EXPLORERS = sorted(set(widgets.__all__) - {"Explorer", "LiveExplorer"})
 TEXTS = {
@@ -82,6 +85,11 @@ def has_picture(explorer):
     return explorer._picture.layout.display != "none"
 
 
+def sent(explorer):
+    """The picture's file, out of its data URL."""
+    return urlopen(str(explorer._picture.value, "ascii")).read()
+
+
 def content(explorer):
     """What the picture says, apart from where its panels lie."""
     said = []
@@ -98,8 +106,8 @@ def content(explorer):
 def assert_blitted_as_drawn_in_full(explorer):
     canvas = explorer._blitter.figure.canvas
     blitted = np.array(canvas.buffer_rgba(), int)
-    sent = np.array(Image.open(io.BytesIO(explorer._picture.value)), int)
-    assert np.abs(sent - blitted[..., :3]).mean() < 3
+    shown = np.array(Image.open(io.BytesIO(sent(explorer))), int)
+    assert np.abs(shown - blitted[..., :3]).mean() < 3
     canvas.draw()
     # Where two parts of the scenery touch, a few pixels depend on which was drawn first.
     assert (np.abs(blitted - canvas.buffer_rgba()).max(axis=2) > 16).sum() < 10
@@ -241,10 +249,45 @@ def test_bad_settings_are_refused_and_change_nothing():
 
 def test_at_rest_the_picture_has_twice_the_pixels_and_is_the_one_that_is_saved():
     explorer = widgets.FactorExplorer()
-    width = Image.open(io.BytesIO(explorer._picture.value)).width
+    width = Image.open(io.BytesIO(sent(explorer))).width
     data, metadata = explorer._repr_mimebundle_()
     assert Image.open(io.BytesIO(data["image/png"])).width == 2 * width
-    assert (metadata["image/png"]["width"], explorer._picture.value) == (width, data["image/png"])
+    assert (metadata["image/png"]["width"], sent(explorer)) == (width, data["image/png"])
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_quick_image_looks_like_matplotlibs(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((5, 7, 3)) if seed % 3 == 0 else np.where(rng.random((5, 7)) < 0.1, np.nan, 1)
+    X = X * rng.random(X.shape)
+    extent = [*rng.permutation([-1, 3]), *rng.permutation([2, 4])]
+    style = {"origin": rng.choice(["upper", "lower"]), "extent": extent, "aspect": "auto"}
+    style |= {"alpha": 0.5} if seed % 8 == 7 else {}
+    # Some of these limits cut the image, and the last are far inside it.
+    reach = [(-2, 4), (0, 4), (4, -0.5), (0.1, 0.2)][seed % 4]
+    pictures = []
+    for kind in (Panel, Axes):
+        fig, ax = plots.figure(subplot_kw={"axes_class": kind})
+        ax.imshow(X, interpolation="nearest", **style)
+        ax.set(xlim=reach, ylim=(1.5, 4.5)[:: 1 if seed % 5 else -1])
+        ax.set_axis_off()
+        fig.canvas.draw()
+        pictures.append(np.array(fig.canvas.buffer_rgba(), int))
+    # The edge of a block may be rounded to the next pixel.
+    assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 2).mean() < 0.025 < pictures[0].std()
+
+
+@pytest.mark.parametrize(("name", "trait"), [("seed", "value"), ("n_hidden", "index")])
+def test_a_slider_that_is_moved_in_the_browser_is_not_echoed(name, trait, monkeypatch):
+    explorer, messages = widgets.Playground(), []
+    monkeypatch.setattr(
+        explorer.controls[name], "_send", lambda message, **_: messages.append(message)
+    )
+    before = explorer.model
+    explorer.controls[name].set_state({trait: 2})
+    assert explorer.model is not before and not messages
+    explorer.set(seed=5, n_hidden=50)
+    assert [message["method"] for message in messages] == ["update"]
 
 
 def test_a_closed_explorer_is_freed_with_all_its_widgets():

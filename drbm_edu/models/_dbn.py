@@ -158,12 +158,10 @@ class DBN(Classifier):
         schedule = Schedule(self.learning_rate, self.batch_size, epochs, self.decay, self.patience)
         dropout = _defaults.dropout(self.dropout, X.shape[1])
         validate, rng = self._validator(X, X_val, y_val), generator(self.random_state)
-        everything = X
         if X_unlabelled is not None:
             if rbms is not None:
                 raise ValueError("X_unlabelled is for pre-training, which rbms replaces. Give one.")
-            both = [X, self._rows(X_unlabelled, X.dtype, "X_unlabelled")]
-            everything = (sparse.vstack if any(map(sparse.issparse, both)) else np.vstack)(both)
+            X_unlabelled = self._rows(X_unlabelled, X.dtype, "X_unlabelled")
         self._initialise(X.dtype, rng)
         if rbms is not None:
             check_stack(rbms, [X.shape[1], *self.hidden_layers])
@@ -172,7 +170,7 @@ class DBN(Classifier):
         ascent = Momentum([*weights, *biases], self.momentum, self.weight_decay)
         yield Progress("starting", 0, epochs)
         if self.pretrain_epochs and rbms is None:
-            yield from self._pretrain(everything, rng)
+            yield from self._pretrain(X, X_unlabelled, rng)
 
         def learn(rows: np.ndarray, rate: float) -> float:
             """One step up `formulas.stack.gradient`, by way of its fast twin."""
@@ -208,7 +206,10 @@ class DBN(Classifier):
         self.rbms_: list[RBM] = []
         self._start_history()
 
-    def _pretrain(self, X: Matrix, rng: np.random.Generator) -> Iterator[Progress]:
+    def _pretrain(self, X: Matrix, unlabelled: Any, rng: np.random.Generator) -> Iterator[Progress]:
+        if unlabelled is not None:
+            both = [X, unlabelled]
+            X = (sparse.vstack if any(map(sparse.issparse, both)) else np.vstack)(both)
         shared = {"sparsity": self.sparsity, "inference": self._inference("pretrain")}
         rbms = [
             layer(RBM, self, width, X, rng).set_params(**shared) for width in self.hidden_layers

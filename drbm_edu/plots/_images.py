@@ -1,7 +1,6 @@
 """Digits and filters."""
 
 from math import isqrt
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -38,8 +37,6 @@ def images(
     if signed:
         flat = flat / (np.abs(flat).max(axis=1, keepdims=True) + 1e-12)
     shades, lowest = (WEIGHTS, -1) if signed else (INK, 0)
-    # Enlarging the numbers and then colouring them is twice as quick as the other way round.
-    blocks: Any = {"interpolation": "nearest", "interpolation_stage": "data"}
-    ax.imshow(_tiles(flat, columns), cmap=shades, vmin=lowest, vmax=1, **blocks)
+    ax.imshow(_tiles(flat, columns), cmap=shades, vmin=lowest, vmax=1, interpolation="nearest")
     ax.set_title(title, parse_math=False)
     ax.set_axis_off()

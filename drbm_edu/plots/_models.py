@@ -37,10 +37,9 @@ def boundary(ax: Axes, model: Any, X: np.ndarray, y: np.ndarray, title: str = ""
     plane = np.dstack(np.meshgrid(np.linspace(left, right, 36), np.linspace(low, high, 36)))
     colours = to_rgba_array([CYCLE[k % len(CYCLE)] for k in range(len(model.classes_))])[:, :3]
     mixed = model.predict_proba(plane.reshape(-1, 2)) @ colours
-    # With its own opacity and in bytes, the picture takes imshow's quickest path.
-    tints = np.column_stack([140 + 115 * mixed.clip(0, 1), np.full(len(mixed), 255)])
+    tints = (140 + 115 * mixed.clip(0, 1)).astype(np.uint8)
     ax.imshow(
-        tints.reshape(36, 36, 4).astype(np.uint8),
+        tints.reshape(36, 36, 3),
         extent=(left, right, low, high),
         origin="lower",
         aspect="auto",

@@ -1,6 +1,7 @@
 """What every explorer shares. An event changes the state, and `_show` derives the rest from it."""
 
 import asyncio
+import base64
 import html
 import inspect
 import threading
@@ -64,7 +65,8 @@ class Explorer(w.VBox):
         self._blitter: Any = Blitter(panels, 8.4 if beside is None else 6.4)
         self._frame_number, self._sharp = 0, tuple[Any, ...]()
         size = {"width": f"{self._blitter.figure.bbox.width:.0f}px", "min_width": "0"}
-        self._picture = w.Image(layout=size | {"max_width": "100%"}).add_class("drbm-picture")
+        self._picture = w.Image(format="url", layout=size | {"max_width": "100%"})
+        self._picture.add_class("drbm-picture")
         self._status = w.HTML(layout={"flex": "1 1 300px"}).add_class("drbm-status")
         self._alarm = w.HTML()
         self.buttons = {name: self._button(name, act) for name, act in (buttons or {}).items()}
@@ -221,8 +223,8 @@ class Explorer(w.VBox):
         self._status.value = status and f"<b>{html.escape(status)}</b>"
 
     def _send_picture(self, content: bytes, kind: str) -> None:
-        with self._picture.hold_sync():
-            self._picture.format, self._picture.value = kind, content
+        # A browser shows a data URL sooner than raw bytes, which go by way of another process.
+        self._picture.value = f"data:image/{kind};base64,".encode() + base64.b64encode(content)
 
     def _rest(self, frame_number: int) -> None:
         """Swap a quick frame that has stayed on the screen for a sharp one."""

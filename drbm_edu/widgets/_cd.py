@@ -1,5 +1,6 @@
 """Lesson 06: contrastive divergence against the exact gradient."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ STEPS = [1, 2, 3, 5, 10, 20, 50]
 DATA = np.array([[1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1], [1, 1, 0, 0, 1, 1], [0, 0, 1, 1, 0, 0]])
 
 
+@lru_cache(1)
 def _machine(scale: float, seed: int) -> tuple[RBM, np.ndarray, list[float]]:
     """A random RBM, its exact gradient, and CD's bias after each of `STEPS`."""
     W = scale * np.random.default_rng(seed).normal(size=(6, 4))

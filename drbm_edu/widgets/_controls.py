@@ -62,12 +62,20 @@ def look() -> dict[str, Any]:
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
     kind = w.IntSlider if isinstance(step, int) else w.FloatSlider
-    return put(kind(low, min=low, max=high, step=step, description=label, **look()), value)
+    control = kind(low, min=low, max=high, step=step, description=label, **look())
+    return put(_without_echo(control), value)
 
 
 def ladder(label: str, value: Any, options: Sequence[Any]) -> Any:
     """A slider over a few chosen values."""
-    return put(w.SelectionSlider(options=options, description=label, **look()), value)
+    control = w.SelectionSlider(options=options, description=label, **look())
+    return put(_without_echo(control), value)
+
+
+def _without_echo(control: Any) -> Any:
+    """The kernel would send each move back to the browser, where it holds up the picture."""
+    control._value_metadata = control._index_metadata = {"echo_update": False}
+    return control
 
 
 def menu(label: str, options: Any, value: Any = None, takes: Any = ()) -> Any:

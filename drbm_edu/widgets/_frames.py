@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
@@ -14,10 +15,10 @@ from ._panel import Panel
 
 
 class Blitter:
-    """A row of panels, drawn in three layers, since text takes most of a frame's time.
+    """A row of panels whose scenery is saved as pixels, since text takes most of a frame's time.
 
-    At the back is the scenery (axes, titles, legends) that has never changed. On it lies the
-    scenery that changes now and then, and on that the data. The first two layers are saved.
+    Each part of the scenery (an axis, a title, a legend) is a cutout, drawn again only when it
+    changes. The bare page with the cutouts on it is the backdrop, and the data goes over that.
     """
 
     def __init__(self, widths: Sequence[float], inches: float) -> None:
@@ -29,8 +30,8 @@ class Blitter:
         self.arrangement: Any = None
         self._scenery: dict[Any, Any] = {}
         self._checked: dict[Any, Any] = {}
-        self._changeable: set[Any] = set()
-        self._layers: list[Any] = []
+        self._cutouts: dict[Any, Any] = {}
+        self._page = self._backdrop = None
 
     def quick(self) -> bytes:
         """The panels as a JPEG, which is several times as quick to make as a PNG."""
@@ -47,7 +48,7 @@ class Blitter:
                 self.figure.draw_artist(artist)
         size = canvas.get_width_height()
         pixels = Image.frombuffer("RGBX", size, canvas.buffer_rgba(), "raw", "RGBX", 0, 1)
-        pixels.save(file := io.BytesIO(), "jpeg", quality=90, subsampling=0)
+        pixels.save(file := io.BytesIO(), "jpeg", quality=85, subsampling=0)
         return file.getvalue()
 
     def sharp(self, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -74,32 +75,47 @@ class Blitter:
             for artist in ax.marks():
                 artist.set_in_layout(False)
         ConstrainedLayoutEngine(w_pad=0.1).execute(self.figure)
-        self._scenery, self._layers = {}, []
+        self._scenery = {}
 
     def _restore_scenery(self, moving: list[Any]) -> None:
         canvas: Any = self.figure.canvas
         scenery = {part: look for ax in self.panels for part, look in _scenery(ax).items()}
-        changed = {part for part in self._scenery if scenery[part] != self._scenery[part]}
-        self._scenery = scenery
-        if changed:
-            del self._layers[1 if changed <= self._changeable else 0 :]
-            self._changeable |= changed
-        middle = [art for part in scenery if part in self._changeable for art in scenery[part][0]]
-        if self._layers:
-            canvas.restore_region(self._layers[-1])
-        else:
-            try:
-                for artist in moving + middle:
-                    artist.set_animated(True)
-                canvas.draw()
-            finally:
-                for artist in moving + middle:
-                    artist.set_animated(False)
-            self._layers.append(canvas.copy_from_bbox(self.figure.bbox))
-        if len(self._layers) == 1:
-            for artist in middle:
-                self.figure.draw_artist(artist)
-            self._layers.append(canvas.copy_from_bbox(self.figure.bbox))
+        if scenery == self._scenery:
+            canvas.restore_region(self._backdrop)
+            return
+        if not self._scenery:
+            self._draw_page(moving + [art for artists, _ in scenery.values() for art in artists])
+        for part, (artists, _) in scenery.items():
+            if scenery[part] != self._scenery.get(part):
+                self._cutouts[part] = self._cut_out(artists)
+        canvas.restore_region(self._page)
+        renderer = canvas.get_renderer()
+        for cutout in filter(None, self._cutouts.values()):
+            renderer.draw_image(renderer.new_gc(), *cutout)
+        self._scenery, self._backdrop = scenery, canvas.copy_from_bbox(self.figure.bbox)
+
+    def _draw_page(self, left_out: list[Any]) -> None:
+        canvas: Any = self.figure.canvas
+        try:
+            for artist in left_out:
+                artist.set_animated(True)
+            canvas.draw()
+        finally:
+            for artist in left_out:
+                artist.set_animated(False)
+        self._page = canvas.copy_from_bbox(self.figure.bbox)
+
+    def _cut_out(self, artists: list[Any]) -> tuple[int, int, np.ndarray] | None:
+        """The artists alone, on a clear ground: their lower left corner, and their pixels."""
+        canvas: Any = self.figure.canvas
+        canvas.get_renderer().clear()
+        for artist in artists:
+            self.figure.draw_artist(artist)
+        pixels = np.asarray(canvas.buffer_rgba())
+        if not (box := Image.fromarray(pixels).getbbox()):
+            return None
+        left, top, right, bottom = box
+        return left, len(pixels) - bottom, pixels[top:bottom, left:right][::-1].copy()
 
 
 def _moving(ax: Panel) -> list[Any]:

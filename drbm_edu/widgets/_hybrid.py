@@ -18,7 +18,7 @@ WEIGHTS = [0, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
 class HybridExplorer(LiveExplorer):
     """A DRBM on 1,000 digits, with a slider for the weight of log P(x, y)."""
 
-    _alt = "A hybrid DRBM's filters, and its validation error beside that of the run before."
+    _alt = "A hybrid DRBM's filters, and its validation error beside those of the kept runs."
 
     def __init__(
         self,

@@ -14,6 +14,7 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, IdentityTransform
 
 from .. import plots
+from ._image import QuickImage
 
 COLOURS = cycler(color=plots.CYCLE)
 
@@ -66,13 +67,16 @@ class Panel(Axes):
 
     def plot(self, *args: Any, **style: Any) -> Any:
         is_one_line = len(args) in (2, 3) and all(isinstance(form, str) for form in args[2:])
-        if not (is_one_line and "color" in style and all(map(_is_numbers, args[:2]))):
+        is_plain = "color" in style and "transform" not in style
+        if not (is_one_line and is_plain and all(map(_is_numbers, args[:2]))):
             return super().plot(*args, **style)
         key = "line", *args[2:], *style
         if line := self._take_back(key):
             line.set_data(np.atleast_1d(args[0]), np.atleast_1d(args[1]))
             line.set(**style)
-            self.add_line(line)
+            # `add_line` would spend longer than the drawing on asking what its coordinates are.
+            self.add_artist(line)
+            self.update_datalim(line.get_xydata())
             self._follow_the_data()
         else:
             (line,) = super().plot(*args, **style)
@@ -91,7 +95,7 @@ class Panel(Axes):
 
     def imshow(self, X: Any, *args: Any, **style: Any) -> Any:
         if np.ndim(X) == 2 and not args:
-            style = {"interpolation": "nearest", "interpolation_stage": "data"} | style
+            style = {"interpolation": "nearest"} | style
         key = "image", np.shape(X), repr((args, style))
         if image := self._take_back(key):
             image.set_data(X)
@@ -106,6 +110,7 @@ class Panel(Axes):
             self.set_aspect(style.get("aspect", "equal"))
         else:
             image = super().imshow(X, *args, **style)
+            image.__class__ = QuickImage  # imshow has no say in the class that it makes
         # With one end of the colour scale given, the other would be left over from old data.
         if ("vmin" in style) == ("vmax" in style):
             self._in_use[key].append(image)
