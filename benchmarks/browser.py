@@ -53,6 +53,8 @@ EXPLORERS = {
     "MeanFieldExplorer": "dbm, dbn",
     "HybridExplorer": "",
 }
+TYPE_IN_SECOND_CELL = """source =>
+    jupyterapp.shell.currentWidget.content.widgets[1].model.sharedModel.setSource(source)"""
 
 # Timed inside the page, so that the automation's own delays are left out.
 SLIDER_TO_PICTURE = """async ([explorer, moves]) => {
@@ -107,10 +109,12 @@ RUN_AND_PAUSE = """async ([explorer, seconds]) => {
 
 
 def time_explorers(lab, tree: Path, names: list[str]) -> dict:
-    cells = [f"widgets.{name}({EXPLORERS[name]})" for name in names]
-    lab.open_cells(SET_UP.format(tree=str(tree)), *cells)
+    lab.open_cells(SET_UP.format(tree=str(tree)), "")
     results = {}
     for name in names:
+        # One at a time: sixty sliders on a page, which no lesson has, slow every frame down.
+        lab.page.evaluate(TYPE_IN_SECOND_CELL, f"widgets.{name}({EXPLORERS[name]})")
+        lab.run_cell(1)
         explorer = lab.explorer(name)
         lab.page.wait_for_timeout(1100)  # so that the first move starts from rest
         times = lab.page.evaluate(SLIDER_TO_PICTURE, [explorer.element_handle(), MOVES])
