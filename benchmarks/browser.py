@@ -15,11 +15,13 @@ import platform
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
+from bare_page import bare_page  # noqa: E402
 from jupyter_lab import jupyter_lab  # noqa: E402
 
 MOVES = 8
@@ -57,7 +59,8 @@ TYPE_IN_SECOND_CELL = """source =>
     jupyterapp.shell.currentWidget.content.widgets[1].model.sharedModel.setSource(source)"""
 
 # Timed inside the page, so that the automation's own delays are left out.
-SLIDER_TO_PICTURE = """async ([explorer, moves]) => {
+SLIDER_TO_PICTURE = """async ([selector, moves]) => {
+    const explorer = document.querySelector(selector);
     const image = explorer.querySelector("img.drbm-picture");
     const status = explorer.querySelector(".drbm-status");
     const step = explorer.querySelector(".drbm-step");
@@ -77,6 +80,8 @@ SLIDER_TO_PICTURE = """async ([explorer, moves]) => {
         return (pictured ?? said) - start;
     }
     const times = {};
+    explorer.scrollIntoView();
+    await sleep(1100);  // so that the first move starts from rest
     for (const handle of explorer.querySelectorAll(".noUi-target:not([disabled]) .noUi-handle")) {
         const name = handle.closest(".widget-slider").className.match(/drbm-(\\w+)/)[1];
         const isAtTop = handle.ariaValueNow === handle.ariaValueMax;
@@ -93,7 +98,8 @@ SLIDER_TO_PICTURE = """async ([explorer, moves]) => {
     }
     return times;
 }"""
-RUN_AND_PAUSE = """async ([explorer, seconds]) => {
+RUN_AND_PAUSE = """async ([selector, seconds]) => {
+    const explorer = document.querySelector(selector);
     const status = explorer.querySelector(".drbm-status"), frames = [];
     const sleep = ms => new Promise(done => setTimeout(done, ms));
     explorer.querySelector("img.drbm-picture").onload = () => frames.push(performance.now());
@@ -115,14 +121,14 @@ def time_explorers(lab, tree: Path, names: list[str]) -> dict:
         # One at a time: sixty sliders on a page, which no lesson has, slow every frame down.
         lab.page.evaluate(TYPE_IN_SECOND_CELL, f"widgets.{name}({EXPLORERS[name]})")
         lab.run_cell(1)
-        explorer = lab.explorer(name)
-        lab.page.wait_for_timeout(1100)  # so that the first move starts from rest
-        times = lab.page.evaluate(SLIDER_TO_PICTURE, [explorer.element_handle(), MOVES])
+        explorer = f".drbm-{name}"
+        lab.page.wait_for_function(f"document.querySelector('{explorer} img')?.naturalWidth")
+        times = lab.page.evaluate(SLIDER_TO_PICTURE, [explorer, MOVES])
         sliders = {slider: round(median(moves)) for slider, moves in times.items() if moves}
         results[name] = {"slider_ms": round(median(sliders.values())), "each_slider_ms": sliders}
-        if explorer.locator(".drbm-run").count():
+        if lab.page.evaluate(f"!!document.querySelector('{explorer} .drbm-run')"):
             seconds = 2.5 if name == "Playground" else 1.2
-            rate, pause = lab.page.evaluate(RUN_AND_PAUSE, [explorer.element_handle(), seconds])
+            rate, pause = lab.page.evaluate(RUN_AND_PAUSE, [explorer, seconds])
             results[name]["pause_ms"] = round(pause)
             if name == "Playground":
                 results[name]["frames_a_second"] = round(rate, 1)
@@ -156,16 +162,26 @@ def screenshot(lab, path: Path) -> None:
     lab.page.set_viewport_size({"width": 1280, "height": 720})
 
 
+@contextmanager
+def lab_of(tree: Path, **options):
+    with (
+        tempfile.TemporaryDirectory() as home,
+        jupyter_lab(Path(home), 1280, 720, tree, **options) as lab,
+    ):
+        yield lab
+
+
 def measure(tree: Path, arguments: argparse.Namespace, screenshots: Path | None) -> dict:
     git = ["git", "-C", tree, "rev-parse", "--short", "HEAD"]
     result = {"commit": subprocess.run(git, capture_output=True, text=True).stdout.strip()}
     print(f"{tree} {result['commit']}", flush=True)
-    with tempfile.TemporaryDirectory() as home, jupyter_lab(Path(home), 1280, 720, tree) as lab:
-        if not arguments.lessons:
+    if not arguments.lessons:
+        with lab_of(tree, browser=bare_page) as lab:
             result["explorers"] = time_explorers(lab, tree, arguments.explorers or list(EXPLORERS))
-            times = [explorer["slider_ms"] for explorer in result["explorers"].values()]
-            result |= {"median_slider_ms": median(times), "slowest_slider_ms": max(times)}
-        if arguments.explorers is None and tree == ROOT:
+        times = [explorer["slider_ms"] for explorer in result["explorers"].values()]
+        result |= {"median_slider_ms": median(times), "slowest_slider_ms": max(times)}
+    if arguments.explorers is None and tree == ROOT:
+        with lab_of(tree) as lab:
             result["lesson_seconds"] = time_lessons(lab, arguments.lessons, screenshots)
     return result
 

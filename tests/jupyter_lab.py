@@ -17,6 +17,7 @@ SETTINGS = {
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+QUIET = ["--disable-background-networking", "--disable-component-update"]
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 
 
@@ -93,16 +94,11 @@ class Lab:
 
 
 @contextmanager
-def page_for(server, log, width, height, timeout):
-    """Wait for a Jupyter server, then yield a Chromium page that can reach only this machine."""
+def playwright_page(width, height, timeout):
     from playwright.sync_api import sync_playwright
 
-    while "is running at" not in log.read_text():
-        assert server.poll() is None, log.read_text()
-        time.sleep(0.2)
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=chromium(), args=flags)
+        browser = playwright.chromium.launch(executable_path=chromium(), args=QUIET)
         page = browser.new_page(viewport={"width": width, "height": height})
         page.set_default_timeout(timeout)
         page.on("dialog", lambda dialog: dialog.accept())
@@ -110,8 +106,16 @@ def page_for(server, log, width, height, timeout):
         yield page
 
 
+def page_for(server, log, width, height, timeout, browser=playwright_page):
+    """Wait for a Jupyter server, then open a Chromium page that can reach only this machine."""
+    while "is running at" not in log.read_text():
+        assert server.poll() is None, log.read_text()
+        time.sleep(0.2)
+    return browser(width, height, timeout)
+
+
 @contextmanager
-def jupyter_lab(home, width=1280, height=1000, tree=None):
+def jupyter_lab(home, width=1280, height=1000, tree=None, browser=playwright_page):
     """`tree` is a checkout to run in place of the installed package."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -132,7 +136,7 @@ def jupyter_lab(home, width=1280, height=1000, tree=None):
     with open(home / "server.log", "wb") as log:
         server = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
     try:
-        with page_for(server, home / "server.log", width, height, timeout=90_000) as page:
+        with page_for(server, home / "server.log", width, height, 90_000, browser) as page:
             yield Lab(page, f"http://127.0.0.1:{port}", token, home / "lessons")
     finally:
         server.terminate()
