@@ -209,7 +209,7 @@ class States(Unit):
         if s.ndim != 1 or len(set(s)) < 2:
             raise ValueError(f"A unit needs a list of two or more different states, not {values}.")
         if w.shape != s.shape or (w <= 0).any():
-            raise ValueError(f"Give one positive weight for each of the {len(s)} states.")
+            raise ValueError(f"Give one positive weight for each of the {len(s)} states, or none.")
         object.__setattr__(self, "values", tuple(s.tolist()))
         object.__setattr__(self, "weights", tuple(w.tolist()))
 

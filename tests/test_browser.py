@@ -65,6 +65,14 @@ def test_a_fast_drag_skips_stale_positions_and_ends_sharp_on_the_last(opened):
     page.wait_for_function("image => image.naturalWidth >= 2 * image.clientWidth", arg=image)
 
 
+def test_a_ladder_shows_no_typed_value_that_it_would_ignore(opened):
+    readout = opened.explorer("Playground").locator(".drbm-learning_rate .widget-readout")
+    readout.click(force=True)
+    assert not readout.evaluate("readout => readout === document.activeElement")
+    readout.evaluate("readout => {readout.focus(); document.execCommand('insertText', false, '9')}")
+    assert readout.inner_text() == "auto"
+
+
 def test_two_explorers_take_turns_and_the_stop_button_pauses(opened):
     playground, filters = opened.explorer("Playground"), opened.explorer("FilterExplorer")
     for starts, stops in [(playground, filters), (filters, playground)]:

@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import hashlib
+import re
 import threading
 from dataclasses import replace
 from functools import partial
@@ -291,3 +292,12 @@ def test_saving_swaps_an_explorer_for_its_picture_and_one_line():
     kinds = [set(output["data"]) for output in notebook.cells[0].outputs]
     assert kinds == [{"image/png", "text/plain"}, {"text/markdown"}]
     reopening.keep_pictures(model={"type": "file", "content": "text"}, path="")
+
+
+def test_the_table_of_runs_writes_ticks_as_words_and_percentages_alike():
+    rows = [
+        _runs.Row([], 3, {"error (%)": error}, {"pretrain": tick}, "blue", "finished")
+        for error, tick in [(5.0, True), (4.5, False)]
+    ]
+    cells = re.findall(r">([^<]+)</td>", _runs.as_html(rows, {}, rows))
+    assert cells == ["now", "yes", "3, finished", "5.0", "now", "no", "3, finished", "4.5"]

@@ -14,7 +14,7 @@ import ipywidgets as w
 from .. import datasets
 from ..models import one_thread
 from . import _cells
-from ._controls import Menu, check, columns, put, row
+from ._controls import Menu, check, columns, put, row, style_sheet
 from ._frames import Blitter
 
 # JupyterLab may deliver widget messages on another thread than the one that runs cells.
@@ -67,7 +67,8 @@ class Explorer(w.VBox):
         size = {"width": f"{self._blitter.figure.bbox.width:.0f}px", "min_width": "0"}
         self._picture = w.Image(format="url", layout=size | {"max_width": "100%"})
         self._picture.add_class("drbm-picture")
-        self._status = w.HTML(layout={"flex": "1 1 300px"}).add_class("drbm-status")
+        # Beside many buttons, the status would wrap and unwrap, and make the picture jump.
+        self._status = w.HTML(layout={"flex": "1 1 520px"}).add_class("drbm-status")
         self._alarm = w.HTML()
         self.buttons = {name: self._button(name, act) for name, act in (buttons or {}).items()}
         pictures = [self._picture] if beside is None else [beside, self._picture]
@@ -78,6 +79,7 @@ class Explorer(w.VBox):
                 self._alarm,
                 w.HBox(pictures, layout={"align_items": "center"}),
                 *below,
+                style_sheet(),
             ]
         )
         self.add_class("drbm-explorer").add_class(f"drbm-{type(self).__name__}")

@@ -69,7 +69,13 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
 def ladder(label: str, value: Any, options: Sequence[Any]) -> Any:
     """A slider over a few chosen values."""
     control = w.SelectionSlider(options=options, description=label, **look())
-    return put(_without_echo(control), value)
+    return put(_without_echo(control.add_class("drbm-ladder")), value)
+
+
+def style_sheet() -> Any:
+    """ipywidgets lets one type over a ladder's value, and then shows that but ignores it."""
+    rule = ".drbm-ladder .widget-readout {pointer-events: none; -webkit-user-modify: read-only}"
+    return w.HTML(f"<style>{rule}</style>", layout={"display": "none"})
 
 
 def _without_echo(control: Any) -> Any:
@@ -93,7 +99,7 @@ def text(label: str, value: str, placeholder: str = "") -> Any:
 
 
 def row(children: Sequence[Any]) -> Any:
-    return w.HBox(list(children), layout={"flex_flow": "row wrap", "align_items": "center"})
+    return w.HBox(list(children), layout={"flex_flow": "row wrap", "align_items": "flex-start"})
 
 
 def columns(controls: Sequence[Any]) -> Any:

@@ -63,7 +63,8 @@ class FactorExplorer(Explorer):
         expanded.set(ylabel="term (log scale)", xticks=[])
         named = np.arange(len(h)) if len(h) <= 9 else np.array([0, len(h) - 1])
         names = ["".join(map(str, vector)) for vector in h[named]]
-        expanded.labels((named + 0.5) / len(h), foot - np.ptp(expanded.get_ylim()) / 20, names)
+        under = np.clip((named + 0.5) / len(h), 0.05, 0.95)  # clear of the other axis's labels
+        expanded.labels(under, foot - np.ptp(expanded.get_ylim()) / 20, names)
         expanded.xaxis.labelpad = 16
 
         foot = _log_scale(factored, 1, 1.5 * sums.max())

@@ -50,7 +50,7 @@ class DrawingPad(Explorer):
             )
         self._model, self._canvas = model, Canvas()
         self._canvas.observe(self._on_stroke, "strokes")
-        controls = {"example": slider("test digit", example, 0, 99)}
+        controls = {"example": slider("test row", example, 0, 99)}
         buttons = {"Clear": self._clear}
         super().__init__(controls, {}, (1, 1.3, 1), buttons=buttons, beside=self._canvas)
 

@@ -76,10 +76,8 @@ class FamilyExplorer(LiveExplorer):
         epochs = max(self._progress[2], 1)
         curve.set(xlabel="epoch", ylabel="validation: right (%)", xlim=(0, epochs), ylim=limits)
         curve.legend(loc="lower right", frameon=False)
-        found = (
-            f" {self._right[-1]:.1f}% right, against {self._baseline:.1f}%." if self._right else ""
-        )
-        return self._where() + found
+        against = f"against {self._baseline:.1f}% for the commonest letter"
+        return self._where() + (f" {self._right[-1]:.1f}% right, {against}." if self._right else "")
 
 
 class MotifExplorer(Explorer):
@@ -102,7 +100,7 @@ class MotifExplorer(Explorer):
         spread.set(xlabel="input α, less its mean", ylabel="sequences")
         largest = [divmod(i, len(self._letters)) for i in np.argsort(-shown, axis=None)[:3]]
         names = ", ".join(f"{self._letters[letter]} at {place}" for place, letter in largest)
-        return f"This unit is raised most by {names}."
+        return f"This unit is raised most by {names.replace('-', 'a gap')}."
 
 
 class MutationExplorer(Explorer):

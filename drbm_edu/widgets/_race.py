@@ -103,7 +103,7 @@ class InferenceRace(LiveExplorer):
             ax.set(xlabel="fine-tuning epoch", xlim=(0, 25))
         top = max((line["loss"] for row in alike for line in row.history), default=2)
         loss.set(ylabel=LOSSES[output], ylim=(0, ceiling(top)))
-        if not rows[-1].epochs:
+        if self._progress.phase != "fine-tuning":
             loss.labels(12.5, 0.6 * ceiling(top), ["pre-training comes first"])
         error.set_ylim(0, error_ceiling(rows, 30))
         if len(rows) == 2:  # more curves would cover it, and the table is then their key

@@ -117,14 +117,19 @@ def as_html(rows: list[Row], labels: dict[str, str], drawn: list[Row]) -> str:
         run = row.number if row.dashes else f"{row.number}, now" if row.number else "now"
         cells = [run, *(row.settings.get(name, "–") for name in differing)]
         cells += [f"{row.epochs}, {row.state}"]
-        cells += [f"{row.result[name]:.3g}" if name in row.result else "–" for name in results]
+        cells += [_figure(name, row.result.get(name)) for name in results]
         key = _swatch(row) if any(row is other for other in drawn) else "not drawn"
         lines.append(f"<td>{key}</td>" + "".join(_cell("td", cell) for cell in cells))
     table = "".join(f"<tr>{line}</tr>" for line in lines)
     return f'<table style="line-height: 1.3; border-collapse: collapse">{table}</table>'
 
 
+def _figure(name: str, value: float | None) -> str:
+    return "–" if value is None else f"{value:.1f}" if name.endswith("(%)") else f"{value:#.3g}"
+
+
 def _cell(tag: str, value: Any) -> str:
+    value = ("no", "yes")[value] if isinstance(value, bool) else value
     text = html.escape(f"{value:g}" if isinstance(value, float) else str(value))
     return f'<{tag} class="tex2jax_ignore" style="padding: 0 8px; text-align: left">{text}</{tag}>'
 

@@ -160,7 +160,7 @@ class StatesExplorer(Explorer):
         either_side = np.array([-1.5, 1.5])
         log_partition.plot(alpha + either_side, level + mean * either_side, color=RED)
         activation.plot(grid, means, color=BLACK)
-        activation.plot(alpha, mean, "^", color=RED, markersize=10)
+        activation.plot(alpha, mean, "^", color=RED, markersize=10, clip_on=False)
         activation.set_title("activation A′(α)")
         yours = self._activation(grid) if self._activation else None
         if yours is not None and yours is not ...:
