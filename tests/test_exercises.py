@@ -483,3 +483,12 @@ def test_a_formula_passes_in_any_equal_form():
         assert status(alpha < 0, form) == status(sp.Interval.open(-sp.oo, 0), form) == "right"
     for form in (alpha <= 0, alpha < 1, True, alpha):
         assert status(alpha < 0, form) == "wrong"
+
+
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+def test_an_unscaled_wine_model_gets_a_verdict_and_no_warnings(capsys):
+    def wine_model():
+        return make_pipeline(DRBM(20))
+
+    check(wine_model)
+    assert "Nothing in it scales the inputs." in capsys.readouterr().out

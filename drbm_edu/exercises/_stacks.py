@@ -1,5 +1,6 @@
 """The exercises of lessons 06 to 10."""
 
+import warnings
 from functools import partial
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.datasets import load_wine
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline
 
@@ -127,7 +129,10 @@ def _judge_project(make: Function, _: Case) -> None:
     seeds = {key: 0 for key, value in settings if key.endswith("random_state") and value is None}
     X, y = load_wine(return_X_y=True)
     try:
-        score = cross_val_score(clone(model).set_params(**seeds), X, y, error_score="raise").mean()
+        # A warning for each fold would bury the verdict, which says the same.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            seeded = clone(model).set_params(**seeds)
+            score = cross_val_score(seeded, X, y, error_score="raise").mean()
     except Exception as error:
         raise Wrong(f"On the wines, your pipeline raised {type(error).__name__}: {error}") from None
     if score < 0.95:
