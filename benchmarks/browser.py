@@ -83,7 +83,8 @@ SLIDER_TO_PICTURE = """async ([selector, moves]) => {
     explorer.scrollIntoView();
     await sleep(1100);  // so that the first move starts from rest
     for (const handle of explorer.querySelectorAll(".noUi-target:not([disabled]) .noUi-handle")) {
-        const name = handle.closest(".widget-slider").className.match(/drbm-(\\w+)/)[1];
+        const name = handle.closest(".widget-slider").className.match(/drbm-(?!ladder)(\\w+)/)[1];
+        if (name in times) throw new Error(`Two sliders are called ${name}.`);
         const isAtTop = handle.ariaValueNow === handle.ariaValueMax;
         times[name] = [];
         for (let move = 0; move < moves; move++) {
