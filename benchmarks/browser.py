@@ -15,7 +15,8 @@ import platform
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -59,7 +60,7 @@ TYPE_IN_SECOND_CELL = """source =>
     jupyterapp.shell.currentWidget.content.widgets[1].model.sharedModel.setSource(source)"""
 
 # Timed inside the page, so that the automation's own delays are left out.
-SLIDER_TO_PICTURE = """async ([selector, moves]) => {
+SLIDER_TO_PICTURE = """async ([selector, place, moves]) => {
     const explorer = document.querySelector(selector);
     const image = explorer.querySelector("img.drbm-picture");
     const status = explorer.querySelector(".drbm-status");
@@ -79,30 +80,28 @@ SLIDER_TO_PICTURE = """async ([selector, moves]) => {
         await sleep(60);
         return (pictured ?? said) - start;
     }
-    const times = {};
+    const handle = explorer.querySelectorAll(".noUi-target:not([disabled]) .noUi-handle")[place];
+    if (!handle) return null;
+    const name = handle.closest(".widget-slider").className.match(/drbm-(?!ladder)(\\w+)/)[1];
+    const isAtTop = handle.ariaValueNow === handle.ariaValueMax, times = [];
     explorer.scrollIntoView();
-    await sleep(1100);  // so that the first move starts from rest
-    for (const handle of explorer.querySelectorAll(".noUi-target:not([disabled]) .noUi-handle")) {
-        const name = handle.closest(".widget-slider").className.match(/drbm-(?!ladder)(\\w+)/)[1];
-        if (name in times) throw new Error(`Two sliders are called ${name}.`);
-        const isAtTop = handle.ariaValueNow === handle.ariaValueMax;
-        times[name] = [];
-        for (let move = 0; move < moves; move++) {
-            // Untrained models all look alike, so give the move something to undo.
-            if (step) await answer(() => step.click());
-            const key = move % 2 == isAtTop ? "ArrowRight" : "ArrowLeft";
-            const time = await answer(() => ["keydown", "keyup"].forEach(
-                type => handle.dispatchEvent(new KeyboardEvent(type, {key}))
-            ));
-            if (time) times[name].push(time);
-        }
+    await sleep(1500);  // so that every page has come to rest
+    for (let move = 0; move < moves; move++) {
+        // Untrained models all look alike, so give the move something to undo.
+        if (step) await answer(() => step.click());
+        const key = move % 2 == isAtTop ? "ArrowRight" : "ArrowLeft";
+        const time = await answer(() => ["keydown", "keyup"].forEach(
+            type => handle.dispatchEvent(new KeyboardEvent(type, {key}))
+        ));
+        if (time) times.push(time);
     }
-    return times;
+    return [name, times];
 }"""
 RUN_AND_PAUSE = """async ([selector, seconds]) => {
     const explorer = document.querySelector(selector);
     const status = explorer.querySelector(".drbm-status"), frames = [];
     const sleep = ms => new Promise(done => setTimeout(done, ms));
+    await sleep(1500);
     explorer.querySelector("img.drbm-picture").onload = () => frames.push(performance.now());
     explorer.querySelector(".drbm-run").click();
     while (!/Running|Finished/.test(status.textContent)) await sleep(5);
@@ -115,25 +114,58 @@ RUN_AND_PAUSE = """async ([selector, seconds]) => {
 }"""
 
 
-def time_explorers(lab, tree: Path, names: list[str]) -> dict:
-    lab.open_cells(SET_UP.format(tree=str(tree)), "")
-    results = {}
-    for name in names:
+def time_sliders(labs: dict, explorer: str) -> dict:
+    """The commits take turns at each slider, since a machine's speed drifts within minutes."""
+    medians = {when: {} for when in labs}
+    for place in count():
+        turns = {
+            when: lab.page.evaluate(SLIDER_TO_PICTURE, [explorer, place, MOVES])
+            for when, lab in labs.items()
+        }
+        if not any(turns.values()):
+            return medians
+        for when, turn in turns.items():
+            if turn and turn[1]:
+                slider, times = turn
+                assert slider not in medians[when], f"Two sliders are called {slider}."
+                medians[when][slider] = round(median(times))
+
+
+def time_explorer(labs: dict, name: str) -> dict:
+    explorer, results = f".drbm-{name}", {}
+    for lab in labs.values():
         # One at a time: sixty sliders on a page, which no lesson has, slow every frame down.
         lab.page.evaluate(TYPE_IN_SECOND_CELL, f"widgets.{name}({EXPLORERS[name]})")
         lab.run_cell(1)
-        explorer = f".drbm-{name}"
         lab.page.wait_for_function(f"document.querySelector('{explorer} img')?.naturalWidth")
-        times = lab.page.evaluate(SLIDER_TO_PICTURE, [explorer, MOVES])
-        sliders = {slider: round(median(moves)) for slider, moves in times.items() if moves}
-        results[name] = {"slider_ms": round(median(sliders.values())), "each_slider_ms": sliders}
-        if lab.page.evaluate(f"!!document.querySelector('{explorer} .drbm-run')"):
+    for when, sliders in time_sliders(labs, explorer).items():
+        page = labs[when].page
+        results[when] = {"slider_ms": round(median(sliders.values())), "each_slider_ms": sliders}
+        if page.evaluate(f"!!document.querySelector('{explorer} .drbm-run')"):
             seconds = 2.5 if name == "Playground" else 1.2
-            rate, pause = lab.page.evaluate(RUN_AND_PAUSE, [explorer, seconds])
-            results[name]["pause_ms"] = round(pause)
+            rate, pause = page.evaluate(RUN_AND_PAUSE, [explorer, seconds])
+            results[when]["pause_ms"] = round(pause)
             if name == "Playground":
-                results[name]["frames_a_second"] = round(rate, 1)
-        print(f"  {name}: {results[name]}", flush=True)
+                results[when]["frames_a_second"] = round(rate, 1)
+        print(f"  {name}, {when}: {results[when]}", flush=True)
+    return results
+
+
+def time_explorers(trees: dict[str, Path], names: list[str]) -> dict:
+    with ExitStack() as stack:
+        labs = {}
+        for when, tree in trees.items():
+            labs[when] = stack.enter_context(lab_of(tree, browser=bare_page))
+            labs[when].open_cells(SET_UP.format(tree=str(tree)), "")
+        timed = {name: time_explorer(labs, name) for name in names}
+    results = {}
+    for when in trees:
+        times = [timed[name][when]["slider_ms"] for name in names]
+        results[when] = {
+            "explorers": {name: timed[name][when] for name in names},
+            "median_slider_ms": median(times),
+            "slowest_slider_ms": max(times),
+        }
     return results
 
 
@@ -172,19 +204,20 @@ def lab_of(tree: Path, **options):
         yield lab
 
 
-def measure(tree: Path, arguments: argparse.Namespace, screenshots: Path | None) -> dict:
-    git = ["git", "-C", tree, "rev-parse", "--short", "HEAD"]
-    result = {"commit": subprocess.run(git, capture_output=True, text=True).stdout.strip()}
-    print(f"{tree} {result['commit']}", flush=True)
+def measure(trees: dict[str, Path], arguments: argparse.Namespace) -> dict:
+    results = {}
+    for when, tree in trees.items():
+        git = ["git", "-C", tree, "rev-parse", "--short", "HEAD"]
+        commit = subprocess.run(git, capture_output=True, text=True).stdout.strip()
+        results[when] = {"commit": commit}
     if not arguments.lessons:
-        with lab_of(tree, browser=bare_page) as lab:
-            result["explorers"] = time_explorers(lab, tree, arguments.explorers or list(EXPLORERS))
-        times = [explorer["slider_ms"] for explorer in result["explorers"].values()]
-        result |= {"median_slider_ms": median(times), "slowest_slider_ms": max(times)}
-    if arguments.explorers is None and tree == ROOT:
-        with lab_of(tree) as lab:
-            result["lesson_seconds"] = time_lessons(lab, arguments.lessons, screenshots)
-    return result
+        for when, times in time_explorers(trees, arguments.explorers or list(EXPLORERS)).items():
+            results[when] |= times
+    if arguments.explorers is None:
+        with lab_of(ROOT) as lab:
+            seconds = time_lessons(lab, arguments.lessons, arguments.folder)
+        results["now"]["lesson_seconds"] = seconds
+    return results
 
 
 def main() -> None:
@@ -206,10 +239,10 @@ def main() -> None:
         parser.error(f"{arguments.against} is not a checkout of this project")
     if arguments.folder:
         arguments.folder.mkdir(parents=True, exist_ok=True)
+    trees = {"now": ROOT} | ({"before": arguments.against.resolve()} if arguments.against else {})
     results = {"machine": f"{platform.machine()}, {os.cpu_count()} cores"}
-    results["now"] = measure(ROOT, arguments, arguments.folder)
+    results |= measure(trees, arguments)
     if arguments.against:
-        results["before"] = measure(arguments.against.resolve(), arguments, None)
         for key in sorted({"median_slider_ms", "slowest_slider_ms"} & results["now"].keys()):
             now, before = results["now"][key], results["before"][key]
             print(f"{key}: {now} against {before}, {before / now:.1f} times as quick")
