@@ -67,7 +67,7 @@ def rbm_schedule(rbm: Any, n_rows: int) -> tuple[Schedule, float]:
     momentum = (0.5 if rbm.persistent else 0.9) if rbm.momentum is None else rbm.momentum
     if is_auto(rate):
         rate = 0.1 if rbm.persistent else 0.05  # persistent chains have less momentum behind them
-        rate /= rbm.unit_.steepness if rbm.unit_ != Bernoulli() else 1
+        rate /= rbm.unit_.steepness if rbm.unit_ != Bernoulli() else 1  # keeps its rate round
         if isinstance(rbm.visible_, Gaussian):
             rate /= 4  # nothing bounds a Gaussian dream
     if is_auto(batch_size):
