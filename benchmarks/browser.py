@@ -5,7 +5,7 @@ To compare with another commit in the same run:
     git worktree add /tmp/before 4bebe14
     python benchmarks/browser.py --against /tmp/before
 
-It needs the test extra, Chromium, an idle machine and about a quarter of an hour.
+It needs the test extra, Chromium, an idle machine and about twenty minutes.
 """
 
 import argparse
@@ -232,7 +232,7 @@ def main() -> None:
         help="time only the explorers, all or those named",
     )  # fmt: skip
     parser.add_argument(
-        "--output", type=Path, help="default: benchmarks/browser.json, unless any are named"
+        "--output", type=Path, help="default: benchmarks/browser.json, if everything is timed"
     )
     arguments = parser.parse_args()
     if arguments.against and not (arguments.against / "drbm_edu").is_dir():
@@ -246,7 +246,7 @@ def main() -> None:
         for key in sorted({"median_slider_ms", "slowest_slider_ms"} & results["now"].keys()):
             now, before = results["now"][key], results["before"][key]
             print(f"{key}: {now} against {before}, {before / now:.1f} times as quick")
-    is_partial = arguments.lessons or arguments.explorers
+    is_partial = arguments.lessons or arguments.explorers is not None
     if output := arguments.output or (not is_partial and Path(__file__).with_suffix(".json")):
         output.write_text(json.dumps(results, indent=1) + "\n")
 
