@@ -19,6 +19,7 @@ from .._version import __version__
 from ..models import DBN, DRBM, DivergenceError, one_thread
 
 Row = dict[str, Any]
+QUICK_DATA = "mnist-5k"
 UNITS = {
     "Bernoulli": units.Bernoulli(),
     "Bipolar": units.Bipolar(),
@@ -56,7 +57,7 @@ class Run:
         settings.pop("warm_up_epochs", None)
         if "hidden_layers" in settings:
             settings["hidden_layers"] = [width // 100 for width in settings["hidden_layers"]]
-        return replace(self, dataset="mnist-5k", settings=settings, seed=min(self.seed, 1))
+        return replace(self, dataset=QUICK_DATA, settings=settings, seed=min(self.seed, 1))
 
 
 def perform(run: Run) -> Row:
@@ -73,7 +74,8 @@ def perform(run: Run) -> Row:
                 if rows:
                     row |= {f"{part}_{k}": v for k, v in _measures(model, *rows).items()}
             if run.model == "DBN":
-                row["distances"] = _distances(model, data.X_test[:10])
+                n_samples = 100 if run.dataset == QUICK_DATA else 5000
+                row["distances"] = _distances(model, data.X_test[:10], n_samples)
         row["status"] = "finished"
     except DivergenceError as error:
         row = {"status": "diverged", "message": str(error)}
@@ -102,11 +104,11 @@ def _measures(model: Any, X: Any, y: np.ndarray) -> Row:
     return measures
 
 
-def _distances(model: DBN, p: np.ndarray) -> list[Row]:
+def _distances(model: DBN, p: np.ndarray, n_samples: int) -> list[Row]:
     """For each hidden layer, each inference's mean distance from the sampled expectation."""
     distances = []
     for W, b, above in zip(model.weights_, model.biases_, model.activations(p)[:-1], strict=False):
-        first, second = (inference.sampled(p, W, b, 5000, seed) for seed in (0, 1))
+        first, second = (inference.sampled(p, W, b, n_samples, seed) for seed in (0, 1))
         gaps = {
             "conventional": inference.conventional(p, W, b) - (first + second) / 2,
             "gaussian": inference.gaussian(p, W, b) - (first + second) / 2,
