@@ -162,6 +162,19 @@ def test_slow_algebra_is_given_up(monkeypatch):
     assert sys.gettrace() is tracer
 
 
+def test_a_slow_laptop_shows_the_lessons_formula(monkeypatch):
+    seconds_spent, simplify = [], sp.simplify
+
+    def slowly(formula):
+        seconds_spent.append(4)
+        return simplify(formula)
+
+    monkeypatch.setattr(sp, "simplify", slowly)
+    monkeypatch.setattr("time.thread_time", lambda: sum(seconds_spent))
+    mean = derive_unit(sp.Interval(-1, 1)).mean_latex
+    assert mean == r"\frac{1}{\tanh{\left(\alpha \right)}} - \frac{1}{\alpha}"
+
+
 def test_a_wrong_closed_form_is_caught(monkeypatch):
     monkeypatch.setattr(sp, "integrate", lambda *_: 2 * sp.cosh(alpha))
     with pytest.raises(ValueError, match="differs from the sum itself"):

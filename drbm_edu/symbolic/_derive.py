@@ -286,11 +286,11 @@ def _definition(states: Any, weight: sp.Expr) -> str:
 
 
 def _tidy(formula: sp.Expr) -> sp.Expr:
-    """The shortest form that sympy finds in a moment."""
+    """The shortest form that sympy finds in time."""
     if not can_simplify(formula):
         return formula
     forms = [formula]
-    with suppress(OutOfTime), time_limit(SECONDS / 4):
+    with suppress(OutOfTime), time_limit(SECONDS):
         forms.append(sp.factor(formula))
         forms.append(sp.simplify(formula))
         forms.append(sp.expand(forms[-1]))
