@@ -73,9 +73,9 @@ class Explorer(w.VBox):
         beside: Any = None,
         below: Sequence[Any] = (),
     ) -> None:
-        self.controls, self.error, self._setting = controls, "", False
-        # A fault lasts until the controls are sound again. A refusal answers one event only.
-        self._fault = self._refusal = ""
+        self.controls, self._setting = controls, False
+        # A fault lasts until the controls are sound again. Any other error answers one event only.
+        self._fault = self.error = ""
         self._shape = panels, 8.4 if beside is None else 6.4
         self._frame_number, self._sharp = 0, tuple[Any, ...]()
         # At JupyterLab's usual type of 13 px, this shows the picture at its own size.
@@ -193,22 +193,19 @@ class Explorer(w.VBox):
         with LOCK, one_thread():
             if not self.comm:  # it has been closed
                 return
-            self._refusal = ""
+            self.error = ""
             try:
                 action()
             except Exception as error:
-                self._refusal = message(error)
+                self.error = message(error)
             finally:
-                if redraw or self._refusal:
+                if redraw or self.error:
                     self._show()
 
     # From the state to the screen.
 
-    def _problem(self) -> str:
-        return self._fault or self._refusal
-
     def _show(self) -> None:
-        self.error = self._problem()
+        self.error = self._fault or self.error
         try:
             if self._fault:
                 self._blank("")

@@ -209,7 +209,7 @@ class LiveExplorer(Explorer):
         while self.running and self._task is asyncio.current_task():
             self._respond(self._train_a_slice, redraw=False)
             is_due = self._ended_an_epoch() or time.monotonic() > last_frame + FRAME_SECONDS[1]
-            if (is_due or not self.running) and not self._refusal:  # which is on show already
+            if (is_due or not self.running) and not self.error:  # which is on show already
                 self._respond()
                 await asyncio.sleep(last_frame + FRAME_SECONDS[0] - time.monotonic())
                 last_frame = time.monotonic()
@@ -224,10 +224,8 @@ class LiveExplorer(Explorer):
             for row in self._rows()
         ]
 
-    def _problem(self) -> str:
-        return self._fault or self._failure or self._refusal
-
     def _paint(self) -> None:
+        self.error = self._failure or self.error
         super()._paint()
         self._kept.show(self._current_rows() if self._compares else [])
 
