@@ -25,6 +25,8 @@ class Panel(Axes):
         self._last_legend: tuple[Any, Any] = None, None
         super().__init__(*args, **kwargs)
         self._use_plain_scales()
+        # A title that moved to dodge the axes' labels could not be saved apart from them.
+        self.set_title("", y=1)
         # Lying behind the data, these can be saved as scenery.
         for artist in (*self.spines.values(), self.xaxis, self.yaxis):
             artist.set_zorder(-1)
@@ -75,11 +77,6 @@ class Panel(Axes):
             self._last_legend = key, legend
         self.legend_ = self._last_legend[1]
         return self.legend_
-
-    def set_title(self, label: str, *args: Any, **style: Any) -> Any:
-        # A title that moved to dodge the axes' labels could not be saved apart from them.
-        placed: Any = {"y": 1} | style
-        return super().set_title(label, *args, **placed)
 
     def set(self, **settings: Any) -> Any:
         # Setting one pair of limits would first have the other pair worked out from the data.
