@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import math
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
@@ -139,7 +140,7 @@ class TableExplorer(LiveExplorer):
         self.table, self._answers = table, {name: np.full(len(table.y), None) for name in MODELS}
         self._errors: dict[str, list[float]] = {name: [] for name in MODELS}
         self._blitter.arrangement = None  # this table's names may need other margins
-        return _quietly(self._folds(table))
+        return self._folds(table)
 
     # From the file and the controls to a table.
 
@@ -181,6 +182,11 @@ class TableExplorer(LiveExplorer):
         self.set(ignore=tuple(name for name in roles if roles[name] == "leave out"))
 
     # From the table to the picture.
+
+    def _advance(self, seconds: float = math.inf) -> None:
+        # Rare classes and models that do not learn are reported in the notes and the picture.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            super()._advance(seconds)
 
     def _folds(self, table: datasets.Table) -> Iterator[Progress]:
         folds = StratifiedKFold(N_FOLDS, shuffle=True, random_state=0).split(table.X, table.y)
@@ -319,13 +325,3 @@ def _baselines() -> list[LogisticRegression]:
     # From version 1.10, scikit-learn wants alpha = 1 / C in place of C.
     penalty = "alpha" if "alpha" in LogisticRegression().get_params() else "C"
     return [LogisticRegression(max_iter=1000, **{penalty: 10.0**k}) for k in range(-2, 3)]
-
-
-def _quietly(steps: Iterator[Progress]) -> Iterator[Progress]:
-    """Rare classes and models that do not learn are reported in the notes and the picture."""
-    while True:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            progress = next(steps, None)
-        if progress is None:
-            return
-        yield progress
