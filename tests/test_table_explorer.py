@@ -1,4 +1,5 @@
 from functools import partial
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -87,7 +88,9 @@ def test_the_figures_are_those_of_plain_cross_validation(explorer):
     tuned = GridSearchCV(LogisticRegression(), {setting: [0.01, 0.1, 1, 10, 100]}, cv=3)
     scores = cross_val_score(TableClassifier(tuned), table.frame, table.y, cv=folds)
     np.testing.assert_allclose(explorer._errors["logistic regression"], 100 * (1 - scores))
-    counts = [int(text.get_text()) for text in explorer._blitter.panels[1].texts]
+    with mock.patch.object(explorer._blitter.panels[1], "labels") as labels:
+        explorer._show()
+    counts = [int(text) for text in labels.call_args.args[2]]
     assert [sum(counts[:2]), sum(counts[2:])] == [20, 10]
     assert (counts[1] + counts[2]) / 30 == pytest.approx(np.mean(explorer._errors["DRBM"]) / 100)
 

@@ -18,6 +18,7 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from ... import DBN, DRBM, TableClassifier, datasets, plots
@@ -251,30 +252,24 @@ class TableExplorer(LiveExplorer):
 def _draw_confusion(ax: Any, y: np.ndarray, answers: np.ndarray) -> None:
     """Count the answers that are not None. Past MAX_DRAWN, the rarest classes share a place."""
     counts = pd.Series(y).value_counts()
-    places = {name: min(place, MAX_DRAWN - 1) for place, name in enumerate(counts.index)}
     size = min(len(counts), MAX_DRAWN)
-    matrix = np.zeros((size, size), dtype=int)
-    for truth, answer in zip(y, answers, strict=True):
-        if answer is not None:
-            matrix[places[truth], places[answer]] += 1
+    true, answered = (counts.index.get_indexer(names).clip(max=size - 1) for names in (y, answers))
+    matrix = confusion_matrix(true, answered, labels=range(size))
     shares = matrix / np.maximum(1, matrix.sum(axis=1, keepdims=True))
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for (row, column), count in np.ndenumerate(matrix):
-        if count or size <= 4:
-            shade = "white" if shares[row, column] > 0.6 else "black"
-            ax.text(column, row, str(count), ha="center", va="center", color=shade)
+    rows, columns = np.nonzero(matrix >= (0 if size <= 4 else 1))
+    shades = np.where(shares[rows, columns] > 0.6, "white", "black")
+    ax.labels(columns, rows, matrix[rows, columns].astype(str), shades)
 
     # Long names often differ only at the end, so they lose their middle.
     names = [n if len(n) <= MAX_LETTERS else f"{n[:7]}…{n[-8:]}" for n in counts.index[:size]]
     if len(counts) > size:
         names[-1] = "the rest"
-    totals = [*counts.iloc[: size - 1], counts.iloc[size - 1 :].sum()]
-    truths = [f"{name} ({total:,})" for name, total in zip(names, totals, strict=True)]
+    truths = [f"{name} ({total:,})" for name, total in zip(names, np.bincount(true), strict=True)]
     ax.set_yticks(range(size), truths, parse_math=False)
     tilt, side = (0, "center") if size * max(map(len, names)) <= 20 else (35, "right")
     ax.set_xticks(range(size), names, parse_math=False, rotation=tilt, ha=side)
     ax.set(title="confusion matrix", xlabel="the DRBM's answer", ylabel="truth (rows)")
-    ax.set(xlim=(-0.5, size - 0.5), ylim=(size - 0.5, -0.5))
 
 
 def _listed(errors: Any) -> str:
