@@ -76,7 +76,7 @@ class TableExplorer(LiveExplorer):
         self.table: datasets.Table | None = None
         given = File(_example() if path is None else path)
         self._given = self._file = given.name, given.content
-        self._report = pd.DataFrame()
+        self._report, self._counts = pd.DataFrame(), pd.Series()
         self._guessed_label: str | None = None
         self._kinds: dict[str, str] = {}
         self._roles, self._notes = RoleMenus(self._choose_role), w.HTML().add_class("drbm-notes")
@@ -140,7 +140,8 @@ class TableExplorer(LiveExplorer):
         self._notes.value = items and f"<ul>{items}</ul>"
         self.table, self._answers = table, {name: np.full(len(table.y), None) for name in MODELS}
         self._errors: dict[str, list[float]] = {name: [] for name in MODELS}
-        self._blitter.arrangement = None  # this table's names may need other margins
+        if not counts.equals(self._counts):  # these classes' names may need other margins
+            self._counts, self._blitter.arrangement = counts, None
         return self._folds(table)
 
     # From the file and the controls to a table.
@@ -233,7 +234,7 @@ class TableExplorer(LiveExplorer):
                 errors.plot([mean, mean], [place - 0.45, place + 0.45], **row.look)
                 worst = max(worst, mean)
         errors.set(title="a dot for each fold", xlim=(-0.04 * worst, 1.08 * worst))
-        _draw_confusion(matrix, self.table.y, self._answers["DRBM"])
+        _draw_confusion(matrix, self.table.y, self._answers["DRBM"], self._counts)
         rows, columns = self.table.frame.shape
         status = (
             f"{self._state()}: {int(self._progress.epoch)} of {N_FOLDS} folds. {self.table.name} "
@@ -249,9 +250,8 @@ class TableExplorer(LiveExplorer):
         return status
 
 
-def _draw_confusion(ax: Any, y: np.ndarray, answers: np.ndarray) -> None:
+def _draw_confusion(ax: Any, y: np.ndarray, answers: np.ndarray, counts: pd.Series) -> None:
     """Count the answers that are not None. Past MAX_DRAWN, the rarest classes share a place."""
-    counts = pd.Series(y).value_counts()
     size = min(len(counts), MAX_DRAWN)
     true, answered = (counts.index.get_indexer(names).clip(max=size - 1) for names in (y, answers))
     matrix = confusion_matrix(true, answered, labels=range(size))
