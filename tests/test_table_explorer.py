@@ -144,6 +144,15 @@ def test_the_confusion_matrix_tells_the_classes_apart(explorer):
     assert len(shown) == 4 and {"Adelie", "Chinstrap"} < shown
 
 
+def test_a_step_that_ends_within_a_fold_shows_how_far_it_got(explorer, monkeypatch):
+    monkeypatch.setattr("drbm_edu.widgets.engine.live.STEP_SECONDS", -1)
+    explorer.buttons["Reset"].click()
+    assert "0 of 5 folds." in explorer._status.value
+    for stage in ["logistic regression"] * 5 + ["DRBM, epoch"]:
+        explorer.buttons["Step"].click()
+        assert f"0 of 5 folds (now at {stage}" in explorer._status.value
+
+
 def test_odd_tables(explorer):
     upload(explorer, b"", size=12_300_000)
     assert "12.3 MB, and the limit is 10 MB" in explorer.error

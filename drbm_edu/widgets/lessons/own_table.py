@@ -194,15 +194,17 @@ class TableExplorer(LiveExplorer):
         folds = StratifiedKFold(N_FOLDS, shuffle=True, random_state=0).split(table.X, table.y)
         for fold, (train, test) in enumerate(folds):
             # The preparation, like the baseline's penalty, is learned from the training rows alone.
-            y, busy, scores = table.y[train], Progress("", fold + 0.5, N_FOLDS), {}
+            y, scores = table.y[train], {}
             prepare = TableClassifier(DummyClassifier()).fit(table.frame.iloc[train], y)
             X, X_test = (prepare.encode(table.frame.iloc[rows]) for rows in (train, test))
             for baseline in _baselines():
                 scores[baseline] = cross_val_score(baseline, X, y, cv=3).mean()
-                yield busy
+                yield Progress("logistic regression", fold + 0.5, N_FOLDS)
             ours = DRBM(30, random_state=0), DBN((50,), random_state=0)
             for model in ours:
-                yield from (busy for _ in model.fit_steps(X, y))
+                for step in model.fit_steps(X, y):
+                    stage = f"{type(model).__name__}, epoch {int(step.epoch)}"
+                    yield Progress(stage, fold + 0.5, N_FOLDS)
             models = prepare.model_, max(scores, key=scores.__getitem__).fit(X, y), *ours
             for name, model in zip(MODELS, models, strict=True):
                 self._answers[name][test] = answers = model.predict(X_test)
@@ -236,9 +238,10 @@ class TableExplorer(LiveExplorer):
         errors.set(title="a dot for each fold", xlim=(-0.04 * worst, 1.08 * worst))
         _draw_confusion(matrix, self.table.y, self._answers["DRBM"], self._counts)
         rows, columns = self.table.frame.shape
+        stage = f" (now at {self._progress.phase})" if self._progress.phase else ""
         status = (
-            f"{self._state()}: {int(self._progress.epoch)} of {N_FOLDS} folds. {self.table.name} "
-            f"has {rows:,} rows and {columns:,} input{'s' * (columns > 1)}."
+            f"{self._state()}: {int(self._progress.epoch)} of {N_FOLDS} folds{stage}. "
+            f"{self.table.name} has {rows:,} rows and {columns:,} input{'s' * (columns > 1)}."
         )
         if not self._errors["DRBM"]:
             return status if self.running else f"{status} Press Run."
