@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -23,7 +24,7 @@ class Blitter:
     """A row of panels whose scenery is saved as pixels, since text takes most of a frame's time.
 
     Each part of the scenery (an axis, a title, a legend) is a cutout, drawn again only when it
-    changes. The bare page with the cutouts on it is the backdrop, and the data goes over that.
+    has a new look. The bare page with the cutouts on it is the backdrop, and the data goes over it.
     """
 
     def __init__(self, widths: Sequence[float], inches: float) -> None:
@@ -34,8 +35,9 @@ class Blitter:
         self.panels: list[Any] = self.figure.axes
         self.arrangement: Any = None
         self._canvas: Any = self.figure.canvas
-        self._scenery: dict[Any, Any] = {}
-        self._cutouts: dict[Any, Any] = {}
+        self._scenery: list[Any] = []
+        # There is room for a few earlier looks, since a slider often goes back to where it was.
+        self._cutout = lru_cache(12 * len(widths))(self._cut_out)
         self._page = self._backdrop = None
 
     def quick(self) -> bytes:
@@ -93,20 +95,18 @@ class Blitter:
             for artist in ax.marks():
                 artist.set_in_layout(False)
         ConstrainedLayoutEngine(w_pad=0.1).execute(self.figure)
-        self._scenery = {}
+        self._scenery = []
 
     def _restore_scenery(self, moving: list[Any]) -> None:
-        scenery = {part: look for ax in self.panels for part, look in _scenery(ax).items()}
+        scenery = [part for ax in self.panels for part in _scenery(ax)]
         if scenery == self._scenery:
             self._canvas.restore_region(self._backdrop)
             return
         if not self._scenery:
-            self._draw_page(moving + [art for artists, _ in scenery.values() for art in artists])
-        for part, (artists, _) in scenery.items():
-            if scenery[part] != self._scenery.get(part):
-                self._cutouts[part] = self._cut_out(artists)
+            self._draw_page(moving + [artist for artist, *_ in scenery])
+        cutouts = [self._cutout(*part) for part in scenery]
         self._canvas.restore_region(self._page)
-        for cutout in filter(None, self._cutouts.values()):
+        for cutout in filter(None, cutouts):
             self._stamp(*cutout)
         self._scenery, self._backdrop = scenery, self._canvas.copy_from_bbox(self.figure.bbox)
 
@@ -120,11 +120,10 @@ class Blitter:
                 artist.set_animated(False)
         self._page = self._canvas.copy_from_bbox(self.figure.bbox)
 
-    def _cut_out(self, artists: list[Any]) -> tuple[int, int, np.ndarray] | None:
-        """The artists alone, on a clear ground: their lower left corner, and their pixels."""
+    def _cut_out(self, artist: Any, *_look: Any) -> tuple[int, int, np.ndarray] | None:
+        """The artist alone, on a clear ground: its lower left corner, and its pixels."""
         self._canvas.get_renderer().clear()
-        for artist in artists:
-            self.figure.draw_artist(artist)
+        self.figure.draw_artist(artist)
         pixels = np.asarray(self._canvas.buffer_rgba())
         if not (box := Image.fromarray(pixels).getbbox()):
             return None
@@ -138,22 +137,21 @@ def _moving(ax: Panel) -> list[Any]:
     return sorted(artists, key=lambda artist: artist.get_zorder())
 
 
-def _scenery(ax: Panel) -> dict[Any, tuple[list[Any], Any]]:
-    """Each part of a panel's scenery: those of its artists that are on show, and how it looks."""
+def _scenery(ax: Panel) -> list[tuple[Any, ...]]:
+    """Each part of a panel's scenery that is on show: its artist, and what decides its look."""
     place = ax.get_position().bounds
-    legend = [ax.legend_] if ax.legend_ and not ax.legend_.get_zorder() else []
-    return {
-        (ax, "spines"): ([*ax.spines.values()] if ax.axison else [], ax.axison and place),
-        (ax, "legend"): (legend, legend and place),
-        (ax, "x"): ([ax.xaxis], (place, _scale(ax.xaxis))) if ax.axison else ([], None),
-        (ax, "y"): ([ax.yaxis], (place, _scale(ax.yaxis))) if ax.axison else ([], None),
-        (ax, "title"): ([ax.title], (place, ax.get_title())),
-    }
+    parts: list[tuple[Any, ...]] = []
+    if ax.axison:
+        parts += [(spine, place) for spine in ax.spines.values() if spine.get_visible()]
+        parts += [(axis, place, _scale(axis)) for axis in (ax.xaxis, ax.yaxis)]
+    if ax.legend_ and not ax.legend_.get_zorder():
+        parts.append((ax.legend_, place))
+    return [*parts, (ax.title, place, ax.get_title())]
 
 
 def _scale(axis: Any) -> Any:
     """What decides an axis's ticks, their labels and their multiplier."""
     ticks = axis.get_major_locator(), axis.get_major_formatter()
     if isinstance(ticks[0], FixedLocator):  # `set_xticks` makes a new one in every frame
-        ticks = list(ticks[0]()), ticks[1].format_ticks(ticks[0]())
+        ticks = tuple(ticks[0]()), tuple(ticks[1].format_ticks(ticks[0]()))
     return tuple(axis.get_view_interval()), ticks, axis.get_label_text()
