@@ -170,6 +170,10 @@ def test_odd_tables(explorer):
     explorer.set(label="x0")
     assert "right column" in explorer.error
 
+    upload(explorer, TRIP)  # while the second page is open
+    assert (explorer.error, list(menus(explorer))) == ("", list(TRIP))
+    assert sum(part.layout.display is None for part in explorer._roles._grid.children) == 10
+
 
 def test_a_rare_class_brings_the_balanced_error(explorer):
     assert "rewards a model that ignores a rare class" in explorer._notes.value
