@@ -2,7 +2,6 @@
 function render({ model, el }) {
   const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
   const button = document.createElement("button");
-  input.accept = model.get("accept");
   button.textContent = model.get("description");
   button.className = "jupyter-widgets jupyter-button widget-button";
   button.style.width = "calc(100% - 4px)";

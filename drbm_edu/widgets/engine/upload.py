@@ -15,12 +15,11 @@ class Upload(anywidget.AnyWidget):
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     description = traitlets.Unicode("Upload a file…").tag(sync=True)
-    accept = traitlets.Unicode().tag(sync=True)
     max_bytes = traitlets.Int().tag(sync=True)
     value: Any = traitlets.Tuple()
 
-    def __init__(self, accept: str, max_bytes: int, **options: Any) -> None:
-        super().__init__(accept=accept, max_bytes=max_bytes, **options)
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
         self.on_msg(self._receive)
 
     def file(self) -> tuple[str, bytes] | None:

@@ -83,7 +83,7 @@ class TableExplorer(LiveExplorer):
         if not isinstance(missing, str):
             missing = "" if missing is None else ", ".join(f'"{mark}"' for mark in missing or [""])
         self.controls = controls = {
-            "upload": Upload("", datasets.MAX_TABLE_BYTES, value=upload),
+            "upload": Upload(max_bytes=datasets.MAX_TABLE_BYTES, value=upload),
             "label": Menu("label", []),
             "sheet": Menu("sheet", [sheet] if sheet else []),
             "header": control_for("first row", header, [*HEADERS]),
