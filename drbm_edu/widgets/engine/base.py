@@ -7,7 +7,7 @@ import inspect
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +60,14 @@ class Explorer(w.VBox):
     _blitter = property(_blitter_of)
 
     def __init_subclass__(cls, **options: Any) -> None:
+        """Show help and Sphinx each setting, in place of `**settings` or `*args, **kwargs`."""
         super().__init_subclass__(**options)
-        _show_signature(cls)
+        _, *given = inspect.signature(cls.__init__).parameters.values()
+        if cls._offered and given and given[-1].kind is inspect.Parameter.VAR_KEYWORD:
+            kind, names = inspect.Parameter.KEYWORD_ONLY, [one.name for one in given[:-1]]
+            rest = [setting for setting in cls._offered if setting.name not in names]
+            given[-1:] = [inspect.Parameter(one.name, kind, default=one.default) for one in rest]
+        cls.__signature__ = inspect.Signature(given)
 
     def __init__(
         self,
@@ -94,6 +100,9 @@ class Explorer(w.VBox):
         for name, control in controls.items():
             control.add_class(f"drbm-{name}").observe(self._on_change, "value")
         self.set(**settings)
+
+    # The base class's own signature: that of `__init__`, less `self`.
+    __signature__ = inspect.signature(partial(__init__, None))  # type: ignore[arg-type]
 
     def set(self, **settings: Any) -> None:
         """Move several controls at once, by their names in `controls`."""
@@ -166,8 +175,7 @@ class Explorer(w.VBox):
             return data
         if data not in _LOADED and data in datasets.BENCHMARKS:
             self._blank(f"Loading {data}…")
-            return load(data, progress=report)
-        return load(data)
+        return load(data, progress=report)
 
     # From events to the state.
 
@@ -269,16 +277,3 @@ def _close_parts(widget: Any) -> None:
     for part in [*own, *getattr(widget, "children", ())]:
         _close_parts(part)
         part.close()
-
-
-def _show_signature(cls: Any) -> None:
-    """Show help and Sphinx each setting, and not `**settings` or traitlets' `*args, **kwargs`."""
-    _, *given = inspect.signature(cls.__init__).parameters.values()
-    if cls._offered and given and given[-1].kind is inspect.Parameter.VAR_KEYWORD:
-        kind, names = inspect.Parameter.KEYWORD_ONLY, [one.name for one in given[:-1]]
-        rest = [setting for setting in cls._offered if setting.name not in names]
-        given[-1:] = [inspect.Parameter(one.name, kind, default=one.default) for one in rest]
-    cls.__signature__ = inspect.Signature(given)
-
-
-_show_signature(Explorer)
