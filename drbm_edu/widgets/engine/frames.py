@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class Blitter:
         self._scenery: list[Any] = []
         # There is room for a few earlier looks, since a slider often goes back to where it was.
         self._cutout = lru_cache(12 * len(widths))(self._cut_out)
-        self._page = self._backdrop = None
+        self._backdrop = None
 
     def quick(self) -> bytes:
         """The panels as a JPEG, which is several times as quick to make as a PNG."""
@@ -48,9 +48,8 @@ class Blitter:
             if arrangement != self.arrangement:
                 self._lay_out()
                 self.arrangement = arrangement
-            moving = [artist for ax in self.panels for artist in _moving(ax)]
-            self._restore_scenery(moving)
-            for artist in moving:
+            self._restore_scenery()
+            for artist in chain.from_iterable(map(_moving, self.panels)):
                 if not (isinstance(artist, AxesImage) and self._paste(artist)):
                     self.figure.draw_artist(artist)
         size, buffer = self._canvas.get_width_height(), self._canvas.buffer_rgba()
@@ -95,30 +94,18 @@ class Blitter:
             for artist in ax.marks():
                 artist.set_in_layout(False)
         ConstrainedLayoutEngine(w_pad=0.1).execute(self.figure)
-        self._scenery = []
 
-    def _restore_scenery(self, moving: list[Any]) -> None:
+    def _restore_scenery(self) -> None:
         scenery = [part for ax in self.panels for part in _scenery(ax)]
         if scenery == self._scenery:
             self._canvas.restore_region(self._backdrop)
             return
-        if not self._scenery:
-            self._draw_page(moving + [artist for artist, *_ in scenery])
         cutouts = [self._cutout(*part) for part in scenery]
-        self._canvas.restore_region(self._page)
+        for page in [self.figure.patch, *(ax.patch for ax in self.panels if ax.axison)]:
+            self.figure.draw_artist(page)
         for cutout in filter(None, cutouts):
             self._stamp(*cutout)
         self._scenery, self._backdrop = scenery, self._canvas.copy_from_bbox(self.figure.bbox)
-
-    def _draw_page(self, left_out: list[Any]) -> None:
-        try:
-            for artist in left_out:
-                artist.set_animated(True)
-            self._canvas.draw()
-        finally:
-            for artist in left_out:
-                artist.set_animated(False)
-        self._page = self._canvas.copy_from_bbox(self.figure.bbox)
 
     def _cut_out(self, artist: Any, *_look: Any) -> tuple[int, int, np.ndarray] | None:
         """The artist alone, on a clear ground: its lower left corner, and its pixels."""
