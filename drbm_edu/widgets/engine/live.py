@@ -54,7 +54,7 @@ class LiveExplorer(Explorer):
         self._pause_others()
         self._begin(iter(()))
         self._task: asyncio.Task[None] | None = None
-        self._head_start, self._compares, self._hint = head_start, compare, ""
+        self._head_start, self._compares = head_start, compare
         labels = {name: control.description for name, control in controls.items()}
         self._kept = KeptRuns(labels | {"epochs": self._counted})
         actions = {"Run": self._run, "Pause": self._pause, "Step": self._step, "Reset": self._reset}
@@ -153,31 +153,21 @@ class LiveExplorer(Explorer):
         if (other := LiveExplorer._active) not in (None, self):
             other._respond(other._pause)
 
-    def _can_train(self) -> bool:
-        if self._fault:
-            self._apply()  # a download may work this time
-        if self._outcome:
-            self._hint = "To start again, press Reset or move a control."
-        return not self._outcome
-
     def _step(self) -> None:
         """One epoch, or as much of one as fits in a second."""
         self._pause()
-        if self._can_train():
+        if not (self._fault or self._outcome):
             self._advance(STEP_SECONDS)
 
     def _run(self) -> None:
-        if not self.running and self._can_train():
+        if not (self.running or self._fault or self._outcome):
             self._pause_others()
             self._task = asyncio.get_running_loop().create_task(self._keep_going())
             LiveExplorer._active = self
 
     def _pin(self) -> None:
-        rows = [] if self._fault else self._current_rows()
-        if any(row.result or row.state == "failed" for row in rows):
-            self._kept.keep(rows)
-        elif not self._fault:
-            self._hint = "There is no result to keep yet."
+        if not self._fault:
+            self._kept.keep(self._current_rows())
 
     def _advance(self, seconds: float = math.inf) -> None:
         """Train to the end of the epoch or of the time."""
@@ -234,10 +224,6 @@ class LiveExplorer(Explorer):
             self._pause()
         super()._blank(status)
         self._kept.show([])
-
-    def _say(self, status: str) -> None:
-        super()._say(f"{status} {self._hint}".strip())
-        self._hint = ""
 
 
 class Trainer(LiveExplorer):
