@@ -12,7 +12,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
@@ -21,7 +21,6 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from .units import Unit
 
@@ -64,21 +63,13 @@ def figure(columns: int = 1, rows: int = 1, height: float = 3.2, **grid: Any) ->
 
 def bundle(fig: Figure, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """A figure as Jupyter's (data, metadata): a PNG that is sharp on a high-resolution screen."""
-    dpi, (width, height) = fig.dpi, fig.canvas.get_width_height()
-    # A renderer of its own leaves the canvas's pixels alone, for an explorer to draw on again.
-    renderer = RendererAgg(SHARPNESS * width, SHARPNESS * height, SHARPNESS * dpi)
-    try:
-        fig.set_dpi(SHARPNESS * dpi)
-        with warnings.catch_warnings():
-            # A student's labels may use letters that the font lacks.
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            fig.draw(renderer)
-    finally:
-        fig.set_dpi(dpi)
-    pixels = Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
-    pixels.save(file := io.BytesIO(), "png")
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        # A student's labels may use letters that the font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        fig.savefig(file, format="png", dpi=SHARPNESS * fig.dpi)
     data = {"image/png": file.getvalue(), "text/plain": alt}
-    return data, {"image/png": {"alt": alt, "width": width}}
+    return data, {"image/png": {"alt": alt, "width": int(fig.bbox.width)}}
 
 
 def show(fig: Figure, alt: str) -> None:
