@@ -87,13 +87,10 @@ def _tiles(rows: ArrayLike, columns: int) -> np.ndarray:
     # Enlarge tiny images, so that the frames stay thin. Their blocks need more room than strokes.
     columns, zoom, gap = min(columns, len(flat)), max(1, 28 // side), 1 if side >= 16 else 3
     squares = flat.reshape(-1, side, side).repeat(zoom, axis=1).repeat(zoom, axis=2)
-    side *= zoom
-    lines = -(-len(flat) // columns)
-    grid = np.full((lines * columns, side + gap, side + gap), np.nan, np.float32)
-    grid[: len(flat), :side, :side] = squares
-    by_line = grid.reshape(lines, columns, side + gap, -1).swapaxes(1, 2)
-    tiled = by_line.reshape(lines * (side + gap), -1)
-    return np.pad(tiled, (gap, 0), constant_values=np.nan)
+    blanks = -len(flat) % columns  # to fill the last line
+    framed = np.pad(squares, [(0, blanks), (0, gap), (0, gap)], constant_values=np.nan)
+    lines = [np.hstack(line) for line in framed.reshape(-1, columns, *framed.shape[1:])]
+    return np.pad(np.vstack(lines), (gap, 0), constant_values=np.nan)
 
 
 def images(
@@ -202,14 +199,12 @@ def against_published(axes: Any, table: Any) -> None:
     table = table.sort_values("variant", key=lambda names: names.str.replace("B", " "))
     for ax, (dataset, title) in zip(axes, titles.items(), strict=True):
         rows = table[table.dataset == dataset]
-        for place, row in enumerate(rows.fillna({"published_sd": 0}).itertuples()):
+        places, sd = np.arange(len(rows)), rows.published_sd.fillna(0)
+        ax.errorbar(rows.published, places - 0.15, xerr=sd, fmt="o", color=BLACK, mfc="white")
+        for place, row in enumerate(rows.itertuples()):
             shade = colour("Binomial" if "bins" in row.unit else row.unit)
-            for value, sd, shift, look in [
-                (row.published, row.published_sd, -0.15, {"color": BLACK, "mfc": "white"}),
-                (row.ours, row.ours_sd, 0.15, {"color": shade}),
-            ]:
-                ax.errorbar(value, place + shift, xerr=sd, fmt="o", **look)
-        ax.set_yticks(range(len(rows)), rows.variant)
+            ax.errorbar(row.ours, place + 0.15, xerr=row.ours_sd, fmt="o", color=shade)
+        ax.set_yticks(places, rows.variant)
         ax.set(title=title, xlabel="test error (%)", ylim=(len(rows) - 0.5, -0.5))
         ax.locator_params(axis="x", nbins=3)
     axes[0].figure.suptitle("○ published      ● ours      bars: ± one standard deviation")
@@ -232,19 +227,16 @@ def logo(ax: Axes, heights: ArrayLike, letters: str) -> None:
     if not table.size or table.size % len(letters) or not np.isfinite(table).all():
         raise ValueError(f"heights must hold {len(letters)} finite numbers for each position.")
     table = table.reshape(-1, len(letters))
-    top, bottom = table.clip(0).sum(axis=1).max(), table.clip(None, 0).sum(axis=1).min()
-    span = top - bottom or 1
+    order = np.argsort(abs(table))  # the smallest letters lie nearest to 0
+    table = np.take_along_axis(table, order, axis=1)
+    above, below = table.clip(0).cumsum(axis=1), table.clip(None, 0).cumsum(axis=1)
+    bases, span = np.where(table > 0, above - table, below), above.max() - below.min() or 1
     paths, colours = [], []
-    for position, column in enumerate(table):
-        above = below = 0.0
-        for index in np.argsort(abs(column)):
-            letter, height = letters[index], column[index]
-            base = above if height > 0 else below + height
-            above, below = above + max(height, 0), below + min(height, 0)
-            if abs(height) > span / 100:  # smaller ones could not be read
-                place = Affine2D().scale(0.9, 0.95 * abs(height)).translate(position - 0.45, base)
-                paths.append(_outline(letter).transformed(place))
-                colours.append(GREY if letter == "-" else RED if height > 0 else BLUE)
+    for position, k in np.argwhere(abs(table) > span / 100):  # smaller ones could not be read
+        letter, height, base = letters[order[position, k]], table[position, k], bases[position, k]
+        place = Affine2D().scale(0.9, 0.95 * abs(height)).translate(position - 0.45, base)
+        paths.append(_outline(letter).transformed(place))
+        colours.append(GREY if letter == "-" else RED if height > 0 else BLUE)
     ax.add_collection(PathCollection(paths, facecolors=colours, linewidths=0), autolim=False)
     ax.locator_params(axis="x", integer=True)
-    ax.set(xlabel="position", xlim=(-0.6, len(table) - 0.4), ylim=(bottom, bottom + span))
+    ax.set(xlabel="position", xlim=(-0.6, len(table) - 0.4), ylim=below.min() + np.array([0, span]))
