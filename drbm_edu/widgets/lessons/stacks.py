@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -58,19 +57,19 @@ class StackExplorer(Trainer):
         unlabelled = rest if len(rest) else None
         return self.model.fit_steps(X, y, data.X_val, data.y_val, unlabelled, gradient=gradient)
 
-    def _sketch(self, layer: int) -> np.ndarray:
-        """Multiplying the weights through gives a linear sketch of each unit's favourite input."""
-        *lower, top = self.model.weights_[: layer + 1]
-        return reduce(lambda upper, W: W @ upper, lower[::-1], top[:, :N_SKETCHES]).T
-
     def _draw(self, seen: Any, dreams: Any, curve: Any) -> str:
         model, depth, rows = self.model, self._value("depth"), self._compared()
         # Random weights on top of trained ones would make a sketch that looks learned.
         pretrained = [len(rbm.history_) for rbm in model.rbms_ if rbm.history_]
         trained = depth if rows[-1].epochs else len(pretrained)
-        blank = np.zeros((N_SKETCHES, 784))
-        sketches = [self._sketch(k) if k < trained else blank for k in reversed(range(depth))]
-        plots.images(seen, np.vstack(sketches), "a row for each layer", N_SKETCHES, signed=True)
+        sketches = np.zeros((depth, N_SKETCHES, 784))
+        for layer in range(trained):
+            # Multiplying the weights through gives a linear sketch of a unit's favourite input.
+            chosen = np.eye(model.hidden_layers[layer], N_SKETCHES)
+            sketches[-1 - layer] = np.linalg.multi_dot([*model.weights_[: layer + 1], chosen]).T
+        plots.images(
+            seen, sketches.reshape(-1, 784), "a row for each layer", N_SKETCHES, signed=True
+        )
         waiting = range(trained, depth)
         heights = [29 * (depth - layer - 0.5) for layer in waiting]
         seen.labels(72, heights, [f"layer {layer + 1}: not trained yet" for layer in waiting])
