@@ -1,6 +1,5 @@
 """Lesson 12: an RBM learns a family of sequences, shows its motifs, and scores mutations."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -53,7 +52,7 @@ class FamilyExplorer(LiveExplorer):
 
     def _draw(self, motif: Any, curve: Any) -> str:
         strongest = _motifs(self.model.W_, self._frequency)[0]
-        _draw_motif(motif, _readable(strongest, self._frequency), self._letters)
+        _draw_motif(motif, strongest, self._frequency, self._letters)
         motif.set_title("the strongest hidden unit")
         rows = self._compared()
         for row in rows:
@@ -81,8 +80,7 @@ class MotifExplorer(Explorer):
 
     def _draw(self, motif: Any, spread: Any) -> str:
         weights = self._weights[self._value("rank") - 1]
-        shown = _readable(weights, self._frequency)
-        _draw_motif(motif, shown, self._letters)
+        shown = _draw_motif(motif, weights, self._frequency, self._letters)
         counts, edges = np.histogram(self._V @ weights.ravel(), bins=30)
         spread.bars((edges[1:] + edges[:-1]) / 2, counts, width=edges[1] - edges[0])
         spread.set(xlabel="input α, less its mean", ylabel="sequences")
@@ -180,15 +178,13 @@ def _motifs(W: np.ndarray, frequency: np.ndarray) -> np.ndarray:
     return weights[np.argsort(-strength)]
 
 
-def _readable(weights: np.ndarray, frequency: np.ndarray) -> np.ndarray:
-    """Only the largest weights, and none of a rare letter."""
+def _draw_motif(ax: Any, weights: np.ndarray, frequency: np.ndarray, letters: str) -> np.ndarray:
+    """Draw and return only the largest weights, and none of a rare letter."""
     common = np.where(frequency >= RARE, weights, 0)
     least = np.sort(abs(common), axis=None)[-N_LETTERS_SHOWN:][0]
-    return np.where(abs(common) >= least, common, 0)
-
-
-def _draw_motif(ax: Any, weights: np.ndarray, letters: str) -> None:
-    plots.logo(ax, weights, letters)
-    reach = math.ceil(max(1, *map(abs, ax.get_ylim())))
+    shown = np.where(abs(common) >= least, common, 0)
+    plots.logo(ax, shown, letters)
+    reach = np.ceil(max(1, *map(abs, ax.get_ylim())))
     ax.axhline(0, color="k", linewidth=0.8)
     ax.set(ylabel="weight", ylim=(-reach, reach))
+    return shown
