@@ -34,21 +34,20 @@ class EarlyStoppingExplorer(Explorer):
         unit, seed, shown = self._values().values()
         errors = self._errors[unit, seed]
         seen = errors[: max(1, len(errors) * shown // 100)]
-        epochs, factors, rule = np.arange(1, len(seen) + 1), [], EarlyStopping([], patience=10)
+        epochs, stalls, rule = np.arange(1, len(seen) + 1), [0], EarlyStopping([], patience=10)
         # The seeds share their axes. These zoom in on the wobbles once the first fall is over.
         seeds = [errors for (name, _), errors in self._errors.items() if name == unit]
         low, span = np.floor(min(map(np.min, seeds)) - 0.2), (0, max(map(len, seeds)) + 1)
         high = low + 5 if seen.min() < low + 4 else np.ceil(seen.max() + 1)
-        for epoch, error in zip(epochs, seen, strict=True):
-            factors.append(1 / (1 + (stalls := rule.stalls)))
+        for error in seen:
             rule.observe(error)
-            if rule.stalls > stalls:
-                curve.plot([epoch, epoch], [low, high], ":", color=GREY)
+            stalls.append(rule.stalls)
+        curve.vlines(epochs[np.diff(stalls) > 0], low, high, GREY, ":")
         curve.plot(epochs, seen, color=plots.colour(unit))
         curve.plot(seen.argmin() + 1, seen.min(), "*", color=RED, markersize=15, clip_on=False)
         curve.set(xlabel="epoch", ylabel="validation error (%)", xlim=span, ylim=(low, high))
         curve.set_title("★ best so far; dotted: go back to it")
-        rate.plot([0, *epochs], [1, *factors], color=GREY, drawstyle="steps-pre", linewidth=2)
+        rate.step([0, *epochs], 1 / (1 + np.array([0, *stalls[:-1]])), color=GREY, linewidth=2)
         rate.set(title="rate ÷ first rate", xlabel="epoch", xlim=span, ylim=(0, 1.05))
         best = f"the best is {seen.min():.2f}%, from epoch {seen.argmin() + 1}"
         return f"Epoch {len(seen)}: {best}. Stalls: {rule.stalls} of {LAST_STALL}."
