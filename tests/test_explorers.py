@@ -19,7 +19,6 @@ from drbm_edu import DRBM, datasets, reopening, symbolic, units, widgets
 from drbm_edu.datasets import download
 from drbm_edu.widgets.engine import base as _base
 from drbm_edu.widgets.engine import runs as _runs
-from drbm_edu.widgets.lessons.states import _distribution
 
 pytestmark = pytest.mark.usefixtures("no_pixels")
 
@@ -217,8 +216,13 @@ def test_the_states_explorer_draws_each_units_distribution():
     for unit in [*units.NAMES, units.Binomial(40), uniform]:
         explorer.set(unit=unit)
         assert not explorer.error
-        states, heights, continuous = _distribution(explorer._unit, explorer._listed, -1)
-        add_up = partial(np.trapezoid, x=states) if continuous else np.sum
+        panel = explorer._blitter.panels[0]
+        shapes = [path.vertices for path in panel.collections[0].get_paths()]
+        if panel.get_ylabel() == "density":
+            states, heights = shapes[0].T  # an outline, whose foot adds nothing to its area
+            add_up = partial(np.trapezoid, x=states * np.sign(np.trapezoid(heights, states)))
+        else:
+            (states, heights), add_up = np.transpose([bar[1:3].mean(axis=0) for bar in shapes]), sum
         expected = [1, units.get(unit).mean(-1.0)]
         assert [add_up(heights), add_up(heights * states)] == pytest.approx(expected, abs=5e-3)
     explorer.set(unit="rectified_linear", alpha=2)

@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -16,12 +15,13 @@ from ..engine import UNIT, Explorer, Setting, ceiling
 
 TYPED = "the typed states"
 MAX_STATES, MAX_SIZE, REACH = 16, 1000, 5
-# The package's units with endlessly many states: those to draw, and the sum over them all.
-ENDLESS = {
-    units.RectifiedLinear: (np.arange(101.0), r"\frac{1}{1 - e^{\alpha}}"),
-    units.TruncatedGaussian: (np.linspace(0, 9, 200), r"\int_0^\infty e^{h\alpha - h^2/2}\,dh"),
-    units.Gaussian: (np.linspace(-9, 9, 200), r"\int_{-\infty}^\infty e^{h\alpha - h^2/2}\,dh"),
+# Our units with endlessly many states: the sum over them all, and a bell's states to draw.
+SUMS = {
+    units.RectifiedLinear: r"\frac{1}{1 - e^{\alpha}}",
+    units.TruncatedGaussian: r"\int_0^\infty e^{h\alpha - h^2/2}\,dh",
+    units.Gaussian: r"\int_{-\infty}^\infty e^{h\alpha - h^2/2}\,dh",
 }
+BELLS = {units.TruncatedGaussian: np.linspace(0, 9, 200), units.Gaussian: np.linspace(-9, 9, 200)}
 
 
 def _numbers(name: str, typed: str) -> list[float]:
@@ -59,15 +59,13 @@ def _listed(unit: Any) -> units.States | None:
     is_huge = max(getattr(unit, size, 0) for size in ("n_bins", "n_copies")) > MAX_SIZE
     if is_huge or (listed := unit.finite_states()) is None:
         return None
-    weights = defaultdict[float, float](float)
-    for state, weight in zip(*listed, strict=True):
-        weights[state] += weight
-    return units.States(list(weights), list(weights.values()))
+    states, places = np.unique(listed[0], return_inverse=True)
+    return units.States(states.tolist(), np.bincount(places, listed[1]).tolist())
 
 
 def _formula(unit: Any, listed: units.States | None) -> str:
     """A(α) as HTML, or nothing for a unit that does not say."""
-    if closed := ENDLESS[type(unit)][1] if type(unit) in ENDLESS else getattr(unit, "latex", ""):
+    if closed := SUMS.get(type(unit), getattr(unit, "latex", "")):
         return html.escape(rf"\(\Large A(\alpha) = \log\left({closed}\right)\)")
     if not listed:
         return ""
@@ -76,18 +74,6 @@ def _formula(unit: Any, listed: units.States | None) -> str:
     # Each term is a formula of its own, since a line can break only between formulas.
     total = r"\)<wbr>\(\Large {} + ".join(terms)
     return rf"\(\Large A(\alpha) = \log\bigl({total}\bigr)\)"
-
-
-def _distribution(unit: Any, listed: Any, alpha: float) -> tuple[np.ndarray, np.ndarray, bool]:
-    """The states, their probabilities or density, and whether they are continuous."""
-    if listed:
-        return np.array(listed.values), listed.probabilities(alpha), False
-    if type(unit) in ENDLESS:
-        h, continuous = ENDLESS[type(unit)][0], type(unit) is not units.RectifiedLinear
-        h = h if continuous else h[: int(ceiling(max(10, 5 * unit.mean(alpha)))) + 1]
-        return h, np.exp(h * alpha - continuous * h**2 / 2 - unit.log_partition(alpha)), continuous
-    states, heights = unit.distribution(alpha)
-    return states, heights, unit.continuous
 
 
 def _span(values: np.ndarray) -> tuple[float, float]:
@@ -167,13 +153,22 @@ class StatesExplorer(Explorer):
         return f"{cap}Mean state {float(mean):z.{decimals}f}: {meaning}."
 
     def _draw_distribution(self, ax: Any, alpha: float, ends: np.ndarray) -> None:
-        unit = self._unit
-        if not (self._listed or type(unit) in ENDLESS or hasattr(unit, "distribution")):
+        unit, continuous = self._unit, False
+        if self._listed:
+            states, heights = np.array(self._listed.values), self._listed.probabilities(alpha)
+        elif isinstance(unit, units.DerivedUnit):
+            (states, heights), continuous = unit.distribution(alpha), unit.continuous
+        elif type(unit) is units.RectifiedLinear:
+            states = np.arange(ceiling(max(10, 5 * unit.mean(alpha))) + 1)
+            heights = np.exp(states * alpha - unit.log_partition(alpha))
+        elif type(unit) in BELLS:
+            states, continuous = BELLS[type(unit)], True
+            heights = np.exp(states * alpha - states**2 / 2 - unit.log_partition(alpha))
+        else:
             note = "this unit gives only\nA and its slope"
             ax.text(0.5, 0.5, note, ha="center", transform=ax.transAxes)
             ax.set(xlim=unit.mean(ends) + np.array([-0.1, 0.1]), ylim=(0, 1))
             return
-        states, heights, continuous = _distribution(unit, self._listed, alpha)
         margin = np.ptp(states) / 10
         ax.set_xlim(min(states) - margin, max(states) + margin)
         if continuous:
