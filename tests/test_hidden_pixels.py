@@ -30,7 +30,7 @@ def test_the_scores_are_those_of_the_plain_formulas(dbn, digits, percent, fill):
 def test_the_stated_share_is_hidden_and_stays_hidden(dbn, digits):
     explorer = widgets.HiddenPixelsExplorer(dbn, fill="blank")
     ink = digits.X_val > 0
-    fewer, more = (explorer._damaged(percent)[ink] == 0 for percent in (30, 70))
+    fewer, more = (explorer._damaged(percent, "blank")[ink] == 0 for percent in (30, 70))
     assert (fewer.mean(), more.mean()) == pytest.approx((0.3, 0.7), abs=0.01)
     assert more[fewer].all()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -102,35 +103,32 @@ class HiddenPixelsExplorer(Explorer):
         self._fills = {"average": self._data.X_train.mean(axis=0), "blank": 0}
         # One draw serves for every share, so that a hidden pixel stays hidden as the share grows.
         self._draws = 100 * np.random.default_rng(0).random(self._data.X_val.shape)
-        self._scores: dict[tuple[str, str], Any] = {}
+        self._scores = cache(self._score)
         super().__init__(self._controls(settings), {}, (0.9, 1.3, 1.1))
 
-    def _damaged(self, percent: int, rows: Any = slice(None)) -> np.ndarray:
-        fill = self._fills[self._value("fill")]
-        return np.where(self._draws[rows] < percent, fill, self._data.X_val[rows])
+    def _damaged(self, percent: int, fill: str, rows: Any = slice(None)) -> np.ndarray:
+        return np.where(self._draws[rows] < percent, self._fills[fill], self._data.X_val[rows])
 
-    def _score(self, name: str) -> tuple[np.ndarray, ...]:
+    def _score(self, name: str, fill: str) -> tuple[np.ndarray, ...]:
         """The chances, accuracy, confidence and cross-entropy, with a row for each percent."""
         dbn, y = self._dbn.set_params(predict_inference=name.lower()), self._data.y_val
-        log_chances = np.array([dbn.predict_log_proba(self._damaged(n)) for n in PERCENTS])
+        log_chances = np.array([dbn.predict_log_proba(self._damaged(n, fill)) for n in PERCENTS])
         chances, loss = np.exp(log_chances), -log_chances[:, np.arange(len(y)), y].mean(axis=1)
         right = 100 * (chances.argmax(axis=2) == y).mean(axis=1)
         return chances, right, 100 * chances.max(axis=2).mean(axis=1), loss
 
     def _draw(self, picture: Any, shares: Any, losses: Any) -> str:
         percent, fill, digit = self._values().values()
-        at, verdicts, summaries = PERCENTS.index(percent), [], []
+        at, truth, verdicts, summaries = PERCENTS.index(percent), self._data.y_val[digit], [], []
         for name, colour in [("conventional", RED), ("Gaussian", GREEN)]:
-            if (fill, name) not in self._scores:
-                self._scores[fill, name] = self._score(name)
-            chances, right, sure, loss = self._scores[fill, name]
+            chances, right, sure, loss = self._scores(name, fill)
             shares.plot(PERCENTS, sure, "--", PERCENTS, right, "-", color=colour)
             losses.plot(PERCENTS, loss, color=colour, label=name)
             answer = chances[at, digit]
             verdicts.append(f"{name}: {answer.argmax()}, {answer.max():.0%} sure")
             summary = f"{sure[at]:.0f}% sure, {right[at]:.0f}% right, cross-entropy {loss[at]:.2f}"
             summaries.append(f"{name.capitalize()}: {summary}.")
-        plots.images(picture, self._damaged(percent, digit), f"truth: {self._data.y_val[digit]}")
+        plots.images(picture, self._damaged(percent, fill, digit), f"truth: {truth}")
         picture.text(14.5, 31, "\n".join(verdicts), ha="center", va="top")
         worst = ceiling(losses.dataLim.ymax)
         for ax, name, top in [(shares, "percent", 102), (losses, "cross-entropy", worst)]:
