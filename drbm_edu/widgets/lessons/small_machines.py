@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import RBM, exact, plots
+from ... import exact, formulas, plots
 from ...plots import BLUE, GREEN, RED
 from ..engine import Explorer, Setting, explorer
 
@@ -40,7 +40,7 @@ class EnergyExplorer(Explorer):
         bars.bars(range(4), joint.sum(axis=1))
         bars.set(title="P(v): each row's sum", xlabel="v₀v₁", xlim=(-0.6, 3.6), ylim=(0, 1))
         bars.set(xticks=range(4), xticklabels=PAIRS, yticks=[0, 0.5, 1])
-        return f"Z = {np.exp(RBM.from_parameters(W, b, c).log_partition()):.5g}"
+        return f"Z = {np.exp(formulas.rbm.log_partition(W, b, c)):.5g}"
 
 
 def _short(size: float) -> str:
