@@ -100,10 +100,10 @@ class MeanFieldExplorer(Explorer):
         # Copies, since the lesson's models may be fitted again, and part of the picture is kept.
         self._dbm, self._dbn = deepcopy(dbm), deepcopy(dbn)
         self._case: list[Any] = []
-        super().__init__(self._controls(settings), {}, (0.8, 0.8, 0.8, 1.3))
+        super().__init__(self._controls(settings), {}, (2.5, 1.3))
 
-    def _draw(self, *axes: Any) -> str:
-        (*pictures, curve), (n, *case) = axes, self._values().values()
+    def _draw(self, pictures: Any, curve: Any) -> str:
+        n, *case = self._values().values()
         digit, side, rows = case
         hidden = np.rot90(np.indices((28, 28))[0] >= 28 - rows, -SIDES.index(side))
         truth, missing = load("mnist-5k").X_val[[digit]], hidden.ravel()
@@ -115,14 +115,14 @@ class MeanFieldExplorer(Explorer):
             self._errors = {k: error(self._dbm.complete(truth, missing, k)) for k in ITERATIONS}
             self._one_pass, self._case = self._dbn.complete(truth, missing), case
         one_pass, settled = self._one_pass, self._dbm.complete(truth, missing, n)
-        shown = {"truth": truth, "DBN: one pass": one_pass, "DBM": settled}
-        # The picture has a frame one pixel wide.
+        plots.images(pictures, np.vstack([truth, one_pass, settled]))
+        # Each picture has a frame one pixel wide.
         (top, left), (bottom, right) = np.argwhere(hidden)[[0, -1]] + 1
-        shade = {"width": right - left + 1, "facecolor": ORANGE, "alpha": 0.2}
-        for ax, (title, image) in zip(pictures, shown.items(), strict=True):
-            plots.images(ax, image, title)
-            ax.set(xlim=(-0.5, 29.5), ylim=(29.5, -0.5))
-            ax.bars([(left + right) / 2], bottom - top + 1, top - 0.5, **shade)
+        offsets, shade = 29 * np.arange(3), {"facecolor": ORANGE, "alpha": 0.2}
+        pictures.set(xlim=(-0.5, 87.5), ylim=(29.5, -5))
+        pictures.labels(offsets + 14.5, -3, ["truth", "DBN: one pass", "DBM"])
+        middles = offsets + (left + right) / 2
+        pictures.bars(middles, bottom - top + 1, top - 0.5, right - left + 1, **shade)
         errors, level = self._errors | {n: error(settled)}, error(one_pass)
         curve.plot(*np.transpose(sorted(errors.items())), color=BLUE, label="DBM")
         curve.plot(n, errors[n], "o", color=BLUE, clip_on=False)
