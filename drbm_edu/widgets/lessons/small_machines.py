@@ -1,8 +1,10 @@
 """Lessons 01 and 02: machines so small that every term of their sums can be drawn."""
 
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import EngFormatter
 
 from ... import exact, formulas, plots
 from ...plots import BLUE, GREEN, RED
@@ -43,22 +45,13 @@ class EnergyExplorer(Explorer):
         return f"Z = {np.exp(formulas.rbm.log_partition(W, b, c)):.5g}"
 
 
-def _short(size: float) -> str:
-    power = int(np.log10(size))
-    if power < 6:
-        return f"{size:,.0f}" if power >= 3 else f"{size:.4g}"
-    return f"{size / 10**power:.1f}×10" + str(power).translate(RAISED)
-
-
 def _log_scale(ax: Any, least: float, most: float) -> float:
-    """Label an axis of log₁₀ values in powers of ten, and return its foot."""
-    low, high = np.floor(np.log10(least) - 0.2), np.ceil(np.log10(most) + 0.1)
-    stride = int(high - low) // 4 + 1
-    powers = [power for power in range(int(low), int(high) + 1) if power % stride == 0]
+    """Label an axis of log₁₀ values at its ends and at 1, and return its foot."""
+    low, high = floor(np.log10(least) - 0.2), ceil(np.log10(most) + 0.1)
+    powers = low, 0, high
     names = [f"{10.0**p:g}" if abs(p) < 3 else "10" + str(p).translate(RAISED) for p in powers]
-    ax.set_yticks(powers, names)
-    ax.set_ylim(low, high)
-    return float(low)
+    ax.set(yticks=powers, yticklabels=names, ylim=(low, high))
+    return low
 
 
 @explorer(
@@ -103,7 +96,7 @@ def FactorExplorer(
 
     equal, heights = np.isclose(total, product), np.array([total, product]) / max(total, product)
     totals.bars([0, 1], heights.clip(0.01), facecolor=[BLUE, GREEN if equal else RED])
-    totals.labels([0, 1], heights + 0.06, [_short(total), _short(product)])
+    totals.labels([0, 1], heights + 0.06, [*map(EngFormatter(places=2, sep=""), (total, product))])
     totals.set_xticks([0, 1], ["sum", "product"])
     totals.set(title="equal" if equal else "not equal", ylim=(0, 1.15), yticks=[])
     factors = " × ".join(f"{factor:.4g}" for factor in sums[:, -1])
