@@ -76,13 +76,6 @@ def _formula(unit: Any, listed: units.States | None) -> str:
     return rf"\(\Large A(\alpha) = \log\bigl({total}\bigr)\)"
 
 
-def _span(values: np.ndarray) -> tuple[float, float]:
-    """Limits for a curve, wide enough that one which is all but flat looks flat."""
-    low, high = (end(values[np.isfinite(values)]) for end in (np.min, np.max))
-    margin = max(0.05 * (high - low), 0.001)
-    return low - margin, high + margin
-
-
 class StatesExplorer(Explorer):
     """A unit with the states that you type, or else `unit`, which is a name or any `Unit`.
 
@@ -129,11 +122,10 @@ class StatesExplorer(Explorer):
         chances.plot(mean, 0, "^", color=RED, markersize=12, clip_on=False)
         chances.set_xlim(min(mean, chances.get_xlim()[0]), max(mean, chances.get_xlim()[1]))
         chances.set(title="distribution (▲ its mean)", xlabel="state")
-        levels, means = unit.log_partition(grid), unit.mean(grid)
-        log_partition.plot(grid, levels, color=BLACK)
-        log_partition.set(title="A(α) and its tangent", ylim=_span(levels))
-        either_side = np.array([-1.5, 1.5])
-        log_partition.plot(alpha + either_side, level + mean * either_side, color=RED)
+        log_partition.plot(grid, unit.log_partition(grid), color=BLACK)
+        log_partition.axline((alpha, level), slope=mean, color=RED)
+        log_partition.set_title("A(α) and its tangent")
+        means = unit.mean(grid)
         # Enough decimals to see the mean move, however large the states or small their gaps.
         decimals = 3 - int(np.clip(np.log10(np.ptp(means[np.isfinite(means)]) + 1e-12), -9, 0))
         activation.plot(grid, means, color=BLACK)
@@ -143,8 +135,6 @@ class StatesExplorer(Explorer):
         if yours is not None and yours is not ...:
             activation.plot(grid, yours, "--", color=SKY, linewidth=3, label="yours")
             activation.legend(loc="upper left")
-            means = np.append(means, yours)
-        activation.set_ylim(_span(means))
         for ax in (log_partition, activation):
             ax.set(xlabel="α", xlim=(-REACH, REACH), xticks=[-4, 0, 4])
         is_capped = not np.isclose(alpha, self._value("alpha"))
