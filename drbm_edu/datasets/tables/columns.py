@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 from unicodedata import normalize
@@ -46,14 +46,19 @@ def plain(name: Any) -> str:
     return " ".join(composed(str(name)).split()).casefold()
 
 
-def is_gap(cell: Any, missing: Sequence[str] | None = None, among_numbers: bool = True) -> bool:
-    """Whether a cell is blank or one of `missing`, which by default are the usual marks."""
+def gaps_in(
+    cells: Iterable[Any], missing: Sequence[str] | None = None, among_numbers: bool = True
+) -> set[Any]:
+    """The cells that are blank or one of `missing`, which by default are the usual marks."""
     if missing is None:
-        return str(cell).casefold() in (GAPS_AMONG_NUMBERS if among_numbers else GAPS)
-    value = number(cell, ".")  # -999.0 is -999
-    return cell in ("", *missing) or (
-        value is not None and value in [number(m, ".") for m in missing]
-    )
+        usual = GAPS_AMONG_NUMBERS if among_numbers else GAPS
+        return {cell for cell in cells if str(cell).casefold() in usual}
+    marks, codes = {"", *missing}, set(numbers_in(missing, ".").values())  # -999.0 is -999
+    return {cell for cell in cells if cell in marks or (codes and number(cell, ".") in codes)}
+
+
+def numbers_in(cells: Iterable[Any], point: str) -> dict[Any, float]:
+    return {cell: value for cell in cells if (value := number(cell, point)) is not None}
 
 
 def is_number(cell: Any) -> bool:
@@ -81,14 +86,12 @@ class Column:
         self.name, self.named, self.written, self.missing = name, named, written, missing
         self.rows, self.cells = list(written), [composed(cell) for cell in written.values()]
         self.counts = Counter(self.cells)
-        self.readings = {point: {c: number(c, point) for c in self.counts} for point in ".,"}
-        texts = [c for c in self.counts if self.readings["."][c] is self.readings[","][c] is None]
-        n_words = sum(not is_gap(text, missing) for text in texts)
-        among_numbers = len(self.counts) - len(texts) > n_words
-        suspects = self.counts if missing else texts  # a number is a gap only if it is named as one
-        self.gaps = {cell for cell in suspects if is_gap(cell, missing, among_numbers)}
+        self.numbers = {point: numbers_in(self.counts, point) for point in ".,"}
+        texts = set(self.counts).difference(*self.numbers.values())
+        among_numbers = len(self.counts) - len(texts) > len(texts - gaps_in(texts, missing))
+        self.gaps = gaps_in(self.counts, missing, among_numbers)
         self.values = [cell for cell in self.counts if cell not in self.gaps]
-        self.words = [text for text in texts if text not in self.gaps]
+        self.words = texts - self.gaps
         self.errors = set(filter(_ERROR.fullmatch, self.words))
         self.n_filled = sum(self.counts[value] for value in self.values)
 
@@ -132,9 +135,8 @@ class Column:
         return max(map(len, lists)) > 2 or (in_order and bool(firsts & others) and not are_halves)
 
     def _counts_rows(self) -> bool:
-        values = [self.readings["."][value] for value in self.values]
-        whole = [value for value in values if value is not None and value.is_integer()]
-        if len(whole) < len(values) or len(whole) <= max(2, self.n_filled / 2):
+        whole = [x for c, x in self.numbers["."].items() if x.is_integer() and c not in self.gaps]
+        if len(whole) < len(self.values) or len(whole) <= max(2, self.n_filled / 2):
             return False
         if _ID_NAME.search(self.name):
             return True
@@ -144,7 +146,7 @@ class Column:
 
     def read(self, point: str | None) -> list[Any]:
         """Each cell as a number with this decimal mark, or else as text. A gap is NaN."""
-        numbers = {c: x for c, x in self.readings[point].items() if x is not None} if point else {}
+        numbers = self.numbers[point] if point else {}
         return [math.nan if c in self.gaps else numbers.get(c, str(c)) for c in self.cells]
 
     def where(self, wanted: set[Any]) -> list[int]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from unicodedata import normalize
 
-from .columns import Column, is_gap, is_number, plain
+from .columns import Column, gaps_in, plain
 from .problems import Problem, listed, quoted, rows_named
 
 NO_INPUT = {
@@ -39,7 +39,7 @@ def decimal_mark(
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     unread = {
-        point: sum(c.counts[x] for c in columns for x in c.values if c.readings[point][x] is None)
+        point: sum(c.counts[x] for c in columns for x in c.values if x not in c.numbers[point])
         for point in decimal or ".,"
     }
     point = min(unread, key=unread.__getitem__)
@@ -47,8 +47,8 @@ def decimal_mark(
         notes.append("Commas in numbers were read as decimal marks.")
     if not decimal and unread["."] == unread[","]:
         for column in columns:
-            dot, comma = column.readings.values()
-            both = {c for c in column.values if None not in (dot[c], comma[c])}
+            dot, comma = column.numbers.values()
+            both = (dot.keys() & comma.keys()) - column.gaps
             doubtful = {c for c in both if dot[c] != comma[c] and (delimiter == ";" or "," in c)}
             if doubtful:
                 complaint = "could have a decimal mark or a thousands mark"
@@ -66,7 +66,7 @@ def label_problems(target: Column, chosen: bool) -> list[Problem]:
             "these models classify. Sort it into a few bands, such as low and high."
         )
         problems.append(Problem(text, "label", target.name))
-    if rows := target.where({c for c in target.counts if is_gap(c, target.missing or [])}):
+    if rows := target.where(gaps_in(target.counts, target.missing or [])):
         text = f"{rows_named(rows)}, column {target.name!r}: the label is empty."
         problems.append(Problem(text, "skip_unlabelled"))
     return problems
@@ -89,7 +89,7 @@ def input_problems(
             complaint, argument = f"{complaint}: the column {NO_INPUT[column.kind]}", "ignore"
         elif not column.words:
             complaint += f" with {point!r} as its decimal mark"
-        unread = {c for c in column.values if column.readings[point][c] is None} - column.errors
+        unread = set(column.values).difference(column.numbers[point], column.errors)
         problems += column.faults(unread, complaint, argument)
     if not allow_empty:
         problems += column.faults(column.gaps, "is an empty cell", "allow_empty")
@@ -125,7 +125,7 @@ def notes_on_inputs(inputs: dict[Column, str], target: Column) -> list[str]:
                 found["Spellings that count as different categories"].append(f"{twice} in {name}")
             if column.holds_lists:
                 found["Cells like 1,2 were read as lists, not as decimal numbers"].append(name)
-            elif column.words and any(map(is_number, column.values)):
+            elif 0 < len(column.words) < len(column.values):
                 found["These categories mix numbers and text, perhaps by mistake"].append(name)
         if column.kind == "constant":
             found["Kept, though the value never changes"].append(name)
@@ -139,7 +139,6 @@ def _spelled_twice(column: Column) -> str:
     """Such as 'yes' and 'Yes', or '1' and '1.0'."""
     spellings = defaultdict(set)
     for value in column.values:
-        reading = column.readings["."][value]
         word = plain(normalize("NFKC", str(value))).rstrip(".")
-        spellings[word if reading is None else reading].add(quoted(value))
+        spellings[column.numbers["."].get(value, word)].add(quoted(value))
     return "; ".join([listed(sorted(each)) for each in spellings.values() if len(each) > 1][:5])

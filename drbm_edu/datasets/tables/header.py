@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from itertools import zip_longest
 from statistics import median
 from typing import Any
 
 from .cells import Rows
-from .columns import is_gap, is_number, plain
+from .columns import gaps_in, is_number, plain
 from .problems import Problem, TableError, listed, quoted, rows_named
 
 
@@ -88,9 +89,10 @@ def _evidence(first: list[Any], body: list[list[Any]], variety: float = 1) -> tu
     """
     as_names = as_data = 0
     body = [row for row in body if row != first]
-    for place, cell in enumerate(first):
-        below = [row[place] for row in body if place < len(row) and not is_gap(row[place])]
-        if is_gap(cell) or not below:
+    for cell, *cells in zip_longest(first, *body, fillvalue=""):
+        gaps = gaps_in({cell, *cells})
+        below = [other for other in cells if other not in gaps]
+        if cell in gaps or not below:
             continue
         if cell in below:
             as_data += 1

@@ -1,14 +1,14 @@
 """From a DataFrame's columns to a model's inputs."""
 
 import re
-from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from .columns import composed, is_gap, plain
+from .columns import composed, gaps_in, plain
 from .problems import Problem, TableError, rows_named
 from .writing import own_cells
 
@@ -93,7 +93,8 @@ def as_in_training(
 def _as_numbers(column: pd.Series, cells: list[Any], missing: list[str] | None) -> np.ndarray:
     gaps = column.isna().to_numpy()
     if missing or column.dtype.kind not in "iuf":
-        gaps = gaps | [is_gap(str(cell), missing) for cell in cells]
+        texts = pd.Index(map(str, cells))
+        gaps = gaps | texts.isin(gaps_in(texts, missing))
         column = column.astype(object).replace(re.compile(r"^(\d+),(\d\d?)$"), r"\1.\2")
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
     if (wrong := ~np.isfinite(numbers) & ~gaps).any():
@@ -109,18 +110,13 @@ def _as_known(
     column: pd.Series, cells: list[Any], known: list[str], missing: list[str] | None
 ) -> list[str]:
     """A category of training comes first: NA may be one, though `read_rows` took it for a gap."""
-    exact, alike = set(known), {_meaning(category): category for category in known}
-
-    @cache
-    def category(text: str, is_empty: bool) -> str:
-        if text in exact:
-            return text
-        if (is_empty and not missing) or is_gap(text, missing, among_numbers=False):
-            return ""
-        return alike.get(_meaning(text), text)
-
     texts = ["" if pd.isna(cell) else str(cell) for cell in cells]
-    return list(map(category, texts, column.isna()))
+    new, alike = set(texts) - set(known), {_meaning(category): category for category in known}
+    gaps = gaps_in(new, missing, among_numbers=False)
+    if not missing:  # then the gaps that `read_rows` found stand too
+        gaps.update(compress(texts, column.isna()))
+    meant = {text: "" if text in gaps else alike.get(_meaning(text), text) for text in new}
+    return [meant.get(text, text) for text in texts]
 
 
 def _meaning(value: Any) -> str:
