@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
@@ -78,25 +77,30 @@ def number(cell: Any, point: str) -> float | None:
 class Column:
     """The `cells` under one name. Each distinct cell is examined only once."""
 
-    names_rows = False
-
     def __init__(
-        self, name: str, named: bool, written: dict[int, Any], missing: Sequence[str] | None
+        self, name: str, place: int, written: dict[int, Any], missing: Sequence[str] | None
     ) -> None:
-        self.name, self.named, self.written, self.missing = name, named, written, missing
+        self.name, self.named, self.missing = name or f"column {place + 1}", bool(name), missing
+        self.hold(written)
+        # R and pandas write the rows' own names first, under no heading.
+        self.names_rows = place == 0 and not name and len(self.values) == len(written)
+        self.kind = "identifier" if self.names_rows else self._guess_kind()
+
+    def hold(self, written: dict[int, Any]) -> None:
+        """Take these cells, by their row numbers, in place of any others. The kind stays."""
+        self.written = written
         self.rows, self.cells = list(written), [composed(cell) for cell in written.values()]
         self.counts = Counter(self.cells)
         self.numbers = {point: numbers_in(self.counts, point) for point in ".,"}
         texts = set(self.counts).difference(*self.numbers.values())
-        among_numbers = len(self.counts) - len(texts) > len(texts - gaps_in(texts, missing))
-        self.gaps = gaps_in(self.counts, missing, among_numbers)
+        among_numbers = len(self.counts) - len(texts) > len(texts - gaps_in(texts, self.missing))
+        self.gaps = gaps_in(self.counts, self.missing, among_numbers)
         self.values = [cell for cell in self.counts if cell not in self.gaps]
         self.words = texts - self.gaps
         self.errors = set(filter(_ERROR.fullmatch, self.words))
         self.n_filled = sum(self.counts[value] for value in self.values)
 
-    @cached_property
-    def kind(self) -> str:
+    def _guess_kind(self) -> str:
         """A guess: number, category, identifier, free text, date or constant."""
         texts = [str(value) for value in self.values if value not in self.errors]
 
@@ -121,7 +125,7 @@ class Column:
             return "identifier"
         return "free text" if seldom_repeats or len(texts) > MAX_CATEGORIES else "category"
 
-    @cached_property
+    @property
     def holds_lists(self) -> bool:
         """A form writes two ticked boxes as 1,3: in order, and from the same few numbers."""
         if self.n_filled <= max(4, len(self.values)):

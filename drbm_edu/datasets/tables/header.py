@@ -7,14 +7,14 @@ from statistics import median
 from typing import Any
 
 from .cells import Rows
-from .columns import gaps_in, is_number, plain
+from .columns import Column, gaps_in, is_number, plain
 from .problems import Problem, TableError, listed, quoted, rows_named
 
 
-def split_header(
-    rows: Rows, delimiter: str, label: str | None, header: bool | None, notes: list[str]
-) -> tuple[list[str], Rows]:
-    """The names, with "" for any that is missing, and the rows of data, all of one width."""
+def named_columns(
+    rows: Rows, delimiter: str, label: Any, header: Any, missing: Any, notes: list[str]
+) -> list[Column]:
+    """The columns that have a name or a cell, from the header down. See `read_table`."""
     if not rows:
         raise ValueError("it is empty: there is no header, and there are no rows.")
     top = _first_row_of_table(rows, label)
@@ -46,14 +46,16 @@ def split_header(
         del data[second]
     if not data:
         raise ValueError(f"there are no rows under the header in row {top}.")
-    width = max(len(first), *map(len, data.values()))
-    given = [str(name) for name in first + [""] * (width - len(first))]
-    counts = Counter(name or f"column {place + 1}" for place, name in enumerate(given))
-    if twice := [name for name, n in counts.items() if n > 1]:
+    columns = [
+        Column(str(name), place, dict(zip(data, cells, strict=True)), missing)
+        for place, (name, *cells) in enumerate(zip_longest(first, *data.values(), fillvalue=""))
+        if {name, *cells} != {""}
+    ]
+    if twice := [name for name, n in Counter(c.name for c in columns).items() if n > 1]:
         names = listed(map(quoted, twice))
         raise ValueError(f"row {top}, the header, has two columns named {names}. Rename one.")
     _check_widths(first, data, delimiter, notes)
-    return given, {number: row + [""] * (width - len(row)) for number, row in data.items()}
+    return columns
 
 
 def _first_row_of_table(rows: Rows, label: str | None) -> int:

@@ -14,7 +14,7 @@ import pandas as pd
 from . import findings, inputs
 from .cells import MAX_TABLE_BYTES, read_cells, sheets_in
 from .columns import Column, composed, plain
-from .header import split_header
+from .header import named_columns
 from .problems import Problem, TableError, listed, rows_named
 from .writing import remember_cells
 
@@ -124,9 +124,9 @@ def read_table(
         if label is None:
             label = [c for c in columns if c.named or c.n_filled > len(c.cells) / 2][-1].name
             notes.append(f"The last column, {label!r}, was taken as the label.")
-        if skip_unlabelled:
-            columns = _labelled(columns, _find(columns, label), notes)
         target = _find(columns, label)
+        if skip_unlabelled:
+            _skip_unlabelled(columns, target, notes)
         ignored = [_find(columns, c) for c in ([ignore] if isinstance(ignore, str) else ignore)]
         chosen = {_find(columns, column): kind for column, kind in (kinds or {}).items()}
         others = [c for c in columns if c is not target and c not in ignored]
@@ -213,15 +213,7 @@ class File:
             missing = [composed(str(mark).strip()) for mark in marks]
         self.rules = {"encoding": encoding, "missing": missing}  # for a TableClassifier to keep
         rows, self.delimiter = read_cells(self.content, sheet, encoding, self.notes)
-        names, data = split_header(rows, self.delimiter, label, header, self.notes)
-        columns = []
-        for place, name in enumerate(names):
-            cells = {number: row[place] for number, row in data.items()}
-            if name or any(cell != "" for cell in cells.values()):
-                columns.append(Column(name or f"column {place + 1}", bool(name), cells, missing))
-        if not columns[0].named and len(columns[0].values) == len(data):
-            columns[0].kind, columns[0].names_rows = "identifier", True  # as R and pandas write
-        return columns
+        return named_columns(rows, self.delimiter, label, header, missing, self.notes)
 
     def frame(self, columns: list[Column], numeric: list[Column], point: str) -> pd.DataFrame:
         values = {c.name: c.read(point if c in numeric else None) for c in columns}
@@ -254,14 +246,11 @@ def _find(columns: list[Column], name: str) -> Column:
     raise ValueError(f"no single column is named {name!r}. The columns are {names[:100]}.")
 
 
-def _labelled(columns: list[Column], target: Column, notes: list[str]) -> list[Column]:
-    if not (skipped := target.where(target.gaps)):
-        return columns
+def _skip_unlabelled(columns: list[Column], target: Column, notes: list[str]) -> None:
     if not target.values:
         raise ValueError(f"the label, {target.name!r}, is empty in every row.")
-    notes.append(f"There is no label in {rows_named(skipped)}, which was left out.")
-    kept = sorted(set(target.rows) - set(skipped))
-    shorter = [Column(c.name, c.named, {n: c.written[n] for n in kept}, c.missing) for c in columns]
-    for old, new in zip(columns, shorter, strict=True):
-        new.kind, new.names_rows = old.kind, old.names_rows
-    return shorter
+    if skipped := target.where(target.gaps):
+        notes.append(f"There is no label in {rows_named(skipped)}, which was left out.")
+        kept = target.where(set(target.values))
+        for column in columns:
+            column.hold({row: column.written[row] for row in kept})
