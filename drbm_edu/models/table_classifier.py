@@ -72,16 +72,12 @@ class TableClassifier(ClassifierMixin, Model):
 
         A row with a `sample_weight` of 2 counts as two rows, in the medians too.
         """
-        draft, weights = self._draft(X, sample_weight)
-        draft.model_.fit(draft.encode(X), y, **weights)
-        return self._adopt(draft)
+        self._begin(self._steps(X, y, sample_weight, at_once=True))
+        return self
 
     def fit_steps(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[Progress]:
         """As `fit`, but a step at a time, for a model that has `fit_steps`."""
-        draft, weights = self._draft(X, sample_weight)
-        steps = draft.model_.fit_steps(draft.encode(X), y, **weights)
-        self._adopt(draft)
-        return steps
+        return self._begin(self._steps(X, y, sample_weight, at_once=False))
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row."""
@@ -143,26 +139,26 @@ class TableClassifier(ClassifierMixin, Model):
     def _inner(self) -> Any:
         return DRBM() if self.model is None else self.model
 
-    def _draft(self, X: Any, sample_weight: Any) -> tuple["TableClassifier", dict[str, Any]]:
-        """A twin with the preparation fitted, so that refused input leaves this one as it was."""
-        frame, draft = inputs.as_frame(X), TableClassifier()
-        draft.model_, draft.n_features_in_ = clone(self._inner()), frame.shape[1]
+    def _steps(self, X: Any, y: Any, sample_weight: Any, at_once: bool) -> Iterator[Progress]:
+        frame = inputs.as_frame(X)
+        self.model_, self.n_features_in_ = clone(self._inner()), frame.shape[1]
         if self.class_weight is not None:
-            draft.model_.set_params(class_weight=self.class_weight)
-        if _has_names(frame):
-            draft.feature_names_in_ = frame.columns.to_numpy(dtype=object)
-        draft.rules_ = frame.attrs.get("rules", {})
-        weights = as_weights("sample_weight", sample_weight, len(frame))
-        draft.categories_ = [inputs.categories_of(c) for _, c in frame[weights > 0].items()]
-        inputs.check_width(frame, draft.categories_)
-        numbers = draft._as_in_training(frame).select_dtypes(float).to_numpy()
-        draft.quantiles_ = np.reshape([_quantiles(c, weights) for c in numbers.T], (-1, 3)).T
-        return draft, {} if sample_weight is None else {"sample_weight": weights}
-
-    def _adopt(self, draft: "TableClassifier") -> Self:
+            self.model_.set_params(class_weight=self.class_weight)
         self.__dict__.pop("feature_names_in_", None)
-        self.__dict__.update(vars(draft) | self.get_params(False), classes_=draft.model_.classes_)
-        return self
+        if _has_names(frame):
+            self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
+        self.rules_ = frame.attrs.get("rules", {})
+        weights = as_weights("sample_weight", sample_weight, len(frame))
+        self.categories_ = [inputs.categories_of(c) for _, c in frame[weights > 0].items()]
+        inputs.check_width(frame, self.categories_)
+        numbers = self._as_in_training(frame).select_dtypes(float).to_numpy()
+        self.quantiles_ = np.reshape([_quantiles(c, weights) for c in numbers.T], (-1, 3)).T
+        train = self.model_.fit if at_once else self.model_.fit_steps
+        given = {} if sample_weight is None else {"sample_weight": weights}
+        steps = train(self.encode(frame), y, **given)
+        self.classes_ = self.model_.classes_
+        yield Progress("", 0, 0)
+        yield from steps  # `fit` never gets this far
 
     def _as_in_training(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
