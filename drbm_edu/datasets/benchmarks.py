@@ -39,11 +39,12 @@ def load(name: str, split: int = 0, progress: OnProgress | None = None) -> Datas
     """
     check_choice("data set", name, (*NAMES, *PMLB))
     check_count("split", split, least=0)
-    if name in SOURCES:
-        locate(name, progress)
+    paths = locate(name, progress) if name in SOURCES else []
     if name in PMLB:
-        return pmlb(name, split)
-    data = toys.load(name) if name in TOYS else LOADERS[name]()
+        return pmlb(name, paths[0], split)
+    loaders = {"mnist-5k": mnist_5k, "mnist": mnist, "usps": usps, "20newsgroups": newsgroups}
+    loader: Any = loaders.get(name)
+    data = loader(*paths) if loader else toys.load(name)
     if not split:
         return data
     X, y = data.train_and_val()
@@ -67,32 +68,28 @@ def mnist_5k() -> Dataset:
     return Dataset("mnist-5k", X[train], y[train], X[val], y[val], X[test], y[test], (28, 28))
 
 
-def mnist() -> Dataset:
-    shapes = [(60000, 28, 28), (60000,), (10000, 28, 28), (10000,)]
-    X, y, X_test, y_test = (
-        _read(_idx, path, shape) for path, shape in zip(locate("mnist"), shapes, strict=True)
-    )
+def mnist(*paths: Path) -> Dataset:
+    shapes = [(60000, 784), (60000,), (10000, 784), (10000,)]
+    X, y, X_test, y_test = (_read(_idx, *file) for file in zip(paths, shapes, strict=True))
     return Dataset("mnist", X[:50000], y[:50000], X[50000:], y[50000:], X_test, y_test, (28, 28))
 
 
-def usps() -> Dataset:
-    train, test = locate("usps")
+def usps(train: Path, test: Path) -> Dataset:
     (X, y), (X_test, y_test) = _read(_usps_rows, train, 7291), _read(_usps_rows, test, 2007)
     # The paper's 1,458 validation rows are unknown. We take the first ones.
     return Dataset("usps", X[1458:], y[1458:], X[:1458], y[:1458], X_test, y_test, (16, 16))
 
 
-def newsgroups() -> Dataset:
-    (path,) = locate("20newsgroups")
+def newsgroups(path: Path) -> Dataset:
     stamp = path.stat().st_size, path.stat().st_mtime_ns
     X, y, X_test, y_test = _read(_remembered(_bags_of_words), path, stamp)
     val, train = np.split(shuffled(len(y)), [1691])
     return Dataset("20newsgroups", X[train], y[train], X[val], y[val], X_test, y_test)
 
 
-def pmlb(name: str, split: int) -> Dataset:
+def pmlb(name: str, path: Path, split: int) -> Dataset:
     """A table of the Penn Machine Learning Benchmarks (Olson et al., 2017), dealt out 60:20:20."""
-    (path,), facts = locate(name), PMLB_TABLES.loc[name.removeprefix("pmlb/")]
+    facts = PMLB_TABLES.loc[name.removeprefix("pmlb/")]
     frame, y = _read(_pmlb_rows, path, (facts["n_rows"], facts["n_columns"]))
     coded = facts["kind"] in ("binary", "categories")
     levels = [sorted(set(frame[column])) for column in frame]
@@ -100,9 +97,6 @@ def pmlb(name: str, split: int) -> Dataset:
     train, val, test = _deal_twins_together(X, y, split)
     X = MinMaxScaler(clip=True).fit(X[train]).transform(X).astype(np.float32)
     return Dataset(name, X[train], y[train], X[val], y[val], X[test], y[test])
-
-
-LOADERS = {"mnist-5k": mnist_5k, "mnist": mnist, "usps": usps, "20newsgroups": newsgroups}
 
 
 def _read(reader: Callable[..., Any], path: Path, *arguments: Any) -> Any:
@@ -132,17 +126,13 @@ def _bundled_digits() -> tuple[np.ndarray, np.ndarray]:
 
 def _idx(path: Path, shape: tuple[int, ...]) -> np.ndarray:
     content = gzip.decompress(path.read_bytes())
-    header = np.array([0x800 + len(shape), *shape], ">u4").tobytes()
-    if not content.startswith(header):
-        raise ValueError(f"its header does not announce the shape {shape}")
-    values = np.frombuffer(content, np.uint8, offset=len(header)).reshape(shape)
-    return values.astype(int) if len(shape) == 1 else values.reshape(-1, 784) / np.float32(255)
+    if len(shape) == 1:  # labels have a header of 8 bytes, and pictures one of 16
+        return np.frombuffer(content, np.uint8, offset=8).reshape(shape).astype(int)
+    return np.frombuffer(content, np.uint8, offset=16).reshape(shape) / np.float32(255)
 
 
 def _usps_rows(path: Path, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     rows = np.array(gzip.decompress(path.read_bytes()).split(), np.float32)
-    if rows.size != n_rows * 257:
-        raise ValueError(f"it does not hold {n_rows:,} rows of 257 numbers")
     labels, pixels = np.split(rows.reshape(n_rows, 257), [1], axis=1)
     if not (np.abs(pixels).max() <= 1 and np.isin(labels, range(10)).all()):
         raise ValueError("its rows are not a digit followed by pixels in [-1, 1]")
