@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 from unicodedata import normalize
 
@@ -16,12 +16,12 @@ MAX_CATEGORIES = 200
 _GROUPS = " '’\xa0\u202f"  # thousands marks, besides the point or the comma
 _NUMBERS = {
     point: re.compile(
-        rf"[+-]?(([1-9]\d{{0,2}}([{group}{_GROUPS}]\d{{3}})+|\d+)([{point}]\d*)?|[{point}]\d+)"
-        r"([eE][+-]?\d+)?"
+        rf"[-+−]?(([1-9]\d{{0,2}}([{group}{_GROUPS}]\d{{3}})+|\d+)([{point}]\d*)?|[{point}]\d+)"
+        r"([eE][-+−]?\d+)?"
     )
     for point, group in (".,", ",.")
 }
-_PLAIN_DIGITS = {point: str.maketrans(point, ".", group + _GROUPS) for point, group in (".,", ",.")}
+_PLAIN_DIGITS = {p: str.maketrans(p + "−", ".-", group + _GROUPS) for p, group in (".,", ",.")}
 # $5, 12 kg or 3%, but not the class 5A
 _AMOUNT = re.compile(r"(?!\d+[A-Fa-f]$)[-+−$€£<>~(]{0,2}\s?\d[\d.,\s]*([eE][+-]?\d+)?\D{0,4}")
 _MONTH = (
@@ -46,32 +46,27 @@ def plain(name: Any) -> str:
 
 
 def gaps_in(
-    cells: Iterable[Any], missing: Sequence[str] | None = None, among_numbers: bool = True
+    cells: Collection[Any], missing: Sequence[str] | None = None, among_numbers: bool = True
 ) -> set[Any]:
     """The cells that are blank or one of `missing`, which by default are the usual marks."""
     if missing is None:
         usual = GAPS_AMONG_NUMBERS if among_numbers else GAPS
         return {cell for cell in cells if str(cell).casefold() in usual}
-    marks, codes = {"", *missing}, set(numbers_in(missing, ".").values())  # -999.0 is -999
-    return {cell for cell in cells if cell in marks or (codes and number(cell, ".") in codes)}
+    codes = set(numbers_in(missing, ".").values())  # -999.0 is -999
+    coded = {c for c, value in numbers_in(cells, ".").items() if value in codes} if codes else set()
+    return coded | {"", *missing}.intersection(cells)
 
 
-def numbers_in(cells: Iterable[Any], point: str) -> dict[Any, float]:
-    return {cell: value for cell in cells if (value := number(cell, point)) is not None}
+def numbers_in(cells: Collection[Any], point: str) -> dict[Any, float]:
+    """The value of each cell that is a number under this decimal mark."""
+    texts = [cell for cell in cells if isinstance(cell, str) and _NUMBERS[point].fullmatch(cell)]
+    digits = "\n".join(texts).translate(_PLAIN_DIGITS[point]).split()  # at once, ten times as fast
+    values = {c: x for c, x in zip(texts, map(float, digits), strict=True) if math.isfinite(x)}
+    return values | {cell: float(cell) for cell in cells if not isinstance(cell, str)}
 
 
 def is_number(cell: Any) -> bool:
-    return number(cell, ".") is not None or number(cell, ",") is not None
-
-
-def number(cell: Any, point: str) -> float | None:
-    """A cell's value under one decimal mark, or None if it is no number."""
-    if not isinstance(cell, str):
-        return float(cell)
-    if not _NUMBERS[point].fullmatch(cell := cell.replace("−", "-")):
-        return None
-    value = float(cell.translate(_PLAIN_DIGITS[point]))
-    return value if math.isfinite(value) else None
+    return not isinstance(cell, str) or any(form.fullmatch(cell) for form in _NUMBERS.values())
 
 
 class Column:
@@ -139,7 +134,8 @@ class Column:
         return max(map(len, lists)) > 2 or (in_order and bool(firsts & others) and not are_halves)
 
     def _counts_rows(self) -> bool:
-        whole = [x for c, x in self.numbers["."].items() if x.is_integer() and c not in self.gaps]
+        numbers = self.numbers["."]
+        whole = [numbers[c] for c in self.values if c in numbers and numbers[c].is_integer()]
         if len(whole) < len(self.values) or len(whole) <= max(2, self.n_filled / 2):
             return False
         if _ID_NAME.search(self.name):

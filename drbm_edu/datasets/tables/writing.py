@@ -1,6 +1,7 @@
 """From a DataFrame back to the user's own cells, and to a file."""
 
 import json
+import math
 import re
 from itertools import count
 from os import PathLike
@@ -28,8 +29,8 @@ def own_cells(rows: pd.DataFrame) -> list[list[Any]]:
     """Each column's values, with the file's own cell for any that is still as it was read."""
     cells = json.loads(rows.attrs.get("cells", "{}")) if rows.index.name == "row" else {}
     return [
-        [cells.get(name, {}).get(f"{n} {x}", x) for n, x in column.items()] if cells else [*column]
-        for name, column in rows.items()
+        [cells[name].get(f"{n} {x}", x) for n, x in c.items()] if cells.get(name) else c.tolist()
+        for name, c in rows.items()
     ]
 
 
@@ -53,6 +54,6 @@ def write_rows(rows: pd.DataFrame, path: str | PathLike[str]) -> Path:
 
 def _text(cell: Any) -> Any:
     if isinstance(cell, float):
-        return "" if pd.isna(cell) else str(cell).removesuffix(".0")
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     is_formula = isinstance(cell, str) and re.match(r"\s*([=@]|[-+](?!-*$|[\d\s.,%]*$))", cell)
     return f"'{cell}" if is_formula and not is_number(cell) else cell
