@@ -30,13 +30,10 @@ for _name, _sha256 in PMLB_TABLES["sha256"].items():
     SOURCES[f"pmlb/{_name}"] = {"mirrors": [_address], "sha256": {f"{_name}.tsv.gz": _sha256}}
 
 
-def cache_folder() -> Path:
-    return Path(pooch.os_cache("drbm_edu"))
-
-
 def data_folder() -> Path:
     """The folder named by DRBM_EDU_DATA, or else one in the user's cache."""
-    return Path(os.environ.get("DRBM_EDU_DATA") or cache_folder() / "data").expanduser().absolute()
+    folder = os.environ.get("DRBM_EDU_DATA") or pooch.os_cache("drbm_edu") / "data"
+    return Path(folder).expanduser().absolute()
 
 
 def locate(dataset: str, progress: OnProgress | None = None) -> list[Path]:
