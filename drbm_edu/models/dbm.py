@@ -13,7 +13,7 @@ from ..formulas import dbm, flip
 from . import diagnosis
 from .base import Transformer
 from .rows import Matrix, dense, in_chunks
-from .stacking import HalfLayer, check_layers, layer, pretrain
+from .stacking import HalfLayer, check_layers, pretrain
 from .training import Momentum, Progress, Schedule, train
 
 
@@ -121,7 +121,10 @@ class DBM(Transformer):
         ascent = Momentum([*weights, *biases], self.momentum, self.weight_decay)
         self._start_history()
         yield Progress("starting", 0, self.max_epochs)
-        yield from self._pretrain(X, rng)
+        rbms = [HalfLayer(width, learning_rate=self.pretrain_learning_rate) for width in widths[1:]]
+        for rbm in rbms:
+            rbm.doubles_up, rbm.doubles_down = rbm is not rbms[-1], rbm is not rbms[0]
+        yield from pretrain(self, rbms, X, rng)
         starts = dense(X[rng.permutation(X.shape[0])[: self.batch_size]])
         dreams = [flip(q, rng) for q in dbm.mean_field(starts, weights, biases, 0)]
 
@@ -139,16 +142,12 @@ class DBM(Transformer):
         if warn and self.history_:
             diagnosis.if_features_are_dead(self._features, X)
 
-    def _pretrain(self, X: Matrix, rng: np.random.Generator) -> Iterator[Progress]:
-        rbms = [layer(HalfLayer, self, width, X, rng) for width in self.hidden_layers]
-        for rbm in rbms:
-            rbm.doubles_up, rbm.doubles_down = rbm is not rbms[-1], rbm is not rbms[0]
-        for depth, progress in pretrain(rbms, X, self.history_):
-            if progress.epoch == len((rbm := rbms[depth]).history_):
-                self.weights_[depth][:], self.biases_[depth + 1][:] = rbm.W_, rbm.c_
-                # A middle layer belongs to two RBMs, and takes the mean of their biases.
-                self.biases_[depth][:] = (rbm.b_ + rbms[depth - 1].c_) / 2 if depth else rbm.b_
-            yield progress
+    def _adopt(self, rbms: list[HalfLayer]) -> None:
+        """The last of these RBMs becomes the link between two layers."""
+        depth, rbm = len(rbms) - 1, rbms[-1]
+        self.weights_[depth][:], self.biases_[depth + 1][:] = rbm.W_, rbm.c_
+        # A middle layer belongs to two RBMs, and takes the mean of their biases.
+        self.biases_[depth][:] = (rbm.b_ + rbms[depth - 1].c_) / 2 if depth else rbm.b_
 
     def _features(self, X: Matrix) -> np.ndarray:
         machine = self.weights_, self.biases_, self.n_iterations

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import pairwise
 from typing import Any, Self, cast
 
@@ -25,7 +25,7 @@ from .own_gradient import Gradient, OwnGradient, advice
 from .pairing import checked_units
 from .rbm import RBM
 from .rows import Matrix, by_weight, dense, dropout_mask, in_chunks, some
-from .stacking import as_probabilities, check_layers, check_stack, layer, pretrain, span
+from .stacking import as_probabilities, check_layers, check_stack, pretrain, span
 from .training import Momentum, Progress, Schedule, train
 
 ADVICE = (
@@ -269,17 +269,12 @@ class DBN(Classifier):
         if unlabelled is not None:
             both = [X, unlabelled]
             X = (sparse.vstack if any(map(sparse.issparse, both)) else np.vstack)(both)
-        rbms = [layer(RBM, self, width, X, rng) for width in self.hidden_layers]
-        for rbm in rbms:
-            rbm.unit, rbm.sparsity = self.unit, self.sparsity
-            rbm.inference = self._inference("pretrain")
-            rbm.learning_rate = self._rate(self.pretrain_learning_rate, 0.1)
+        rate, inference = self._rate(self.pretrain_learning_rate, 0.1), self._inference("pretrain")
+        rbm = RBM(unit=self.unit, learning_rate=rate, sparsity=self.sparsity, inference=inference)
+        rbms = [replace(rbm, n_hidden=width) for width in self.hidden_layers]
         if self.persistent:
             rbms[-1].set_params(persistent=True, inference="conventional", k=3)
-        for depth, progress in pretrain(rbms, X, self.history_):
-            if progress.epoch == len(rbms[depth].history_):
-                self._adopt(rbms[: depth + 1])
-            yield progress
+        yield from pretrain(self, rbms, X, rng)
 
     def _adopt(self, rbms: list[RBM]) -> None:
         """Each RBM's weights and hidden biases become one layer of the network."""

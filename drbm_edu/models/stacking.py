@@ -15,18 +15,20 @@ from .rows import Matrix
 from .training import Progress
 
 
-def pretrain(
-    rbms: Sequence[RBM], X: Matrix, history: list[dict[str, Any]]
-) -> Iterator[tuple[int, Progress]]:
+def pretrain(stack: Any, rbms: Any, X: Matrix, rng: np.random.Generator) -> Iterator[Progress]:
     """Each RBM models the hidden means of the one below, as probabilities.
 
-    Each step comes with the position of the RBM that is learning.
+    After every epoch, the DBN or DBM adopts the RBMs that have begun to learn.
     """
-    for depth, rbm in enumerate(rbms):
-        for progress in rbm._steps(X, phase=f"pre-training layer {depth + 1}"):
-            if progress.epoch == len(rbm.history_) > 0:
-                history.append(rbm.history_[-1])
-            yield depth, progress
+    epochs = defaults.epochs(stack.pretrain_epochs, "pre-training", X.shape[0], stack.batch_size)
+    for depth, rbm in enumerate(rbms, start=1):
+        seed = int(rng.integers(2**31))
+        rbm.batch_size, rbm.max_epochs, rbm.random_state = stack.batch_size, epochs, seed
+        for progress in rbm._steps(X, phase=f"pre-training layer {depth}"):
+            if progress.epoch == len(rbm.history_):
+                stack.history_.extend(rbm.history_[-1:])
+                stack._adopt(rbms[:depth])
+            yield progress
         if rbm is not rbms[-1]:
             X = as_probabilities(rbm._features(X), rbm.unit_)
 
@@ -44,19 +46,6 @@ def as_probabilities(means: np.ndarray, unit: Unit) -> np.ndarray:
     means -= low
     means /= width
     return np.clip(means, 0, 1, out=means)
-
-
-def layer(kind: type, stack: Any, width: int, X: Matrix, rng: np.random.Generator) -> Any:
-    """An RBM of this kind, with the pre-training settings of a DBN or DBM."""
-    return kind(
-        width,
-        learning_rate=stack.pretrain_learning_rate,
-        batch_size=stack.batch_size,
-        max_epochs=defaults.epochs(
-            stack.pretrain_epochs, "pre-training", X.shape[0], stack.batch_size
-        ),
-        random_state=int(rng.integers(2**31)),
-    )
 
 
 class HalfLayer(RBM):
@@ -91,7 +80,6 @@ def check_layers(stack: Any) -> None:
         )
     for width in widths:
         check_count("Each width in hidden_layers", width)
-    check_count("batch_size", stack.batch_size)
     if not defaults.is_auto(stack.pretrain_learning_rate):
         check_number("pretrain_learning_rate", stack.pretrain_learning_rate, zero=False)
     if not defaults.is_auto(stack.pretrain_epochs):
