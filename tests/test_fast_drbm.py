@@ -40,7 +40,7 @@ def assert_drbm_twins_agree(X, y, arrays, unit, tolerance):
 @pytest.mark.parametrize("scale", [0.01, 1, 2])
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-9), (np.float32, 1e-3)])
 def test_factored_sums(unit, scale, dtype, tolerance, rng, monkeypatch):
-    monkeypatch.setattr(fast_drbm.PlainSums, "totals", None)  # so the plain path would fail
+    monkeypatch.setattr(fast_drbm, "plain_sums", None)  # so the plain path would fail
     monkeypatch.setattr(fast_drbm, "BLOCK", 100)
     assert_drbm_twins_agree(*drbm_case(rng, scale, dtype), unit, tolerance)
 
@@ -57,8 +57,11 @@ def test_only_the_blocks_that_would_overflow_leave_the_fast_path(rng, monkeypatc
     monkeypatch.setattr(fast_drbm, "BLOCK", 100)
     X, y, (W, U, c, d) = drbm_case(rng, 1, np.float32)
     X[:4] *= 200
-    kinds = [type(sums) for _, sums in fast_drbm._blocks(units.Bernoulli(), X @ W + c, U)]
-    assert kinds == [fast_drbm.PlainSums] + 7 * [fast_drbm.FactoredSums]
+    with monkeypatch.context() as patch:
+        patch.setattr(fast_drbm, "plain_sums", lambda *_: "plain")
+        patch.setattr(fast_drbm, "factored_sums", lambda *_: "factored")
+        kinds = [sums for _, sums in fast_drbm._blocks(units.Bernoulli(), X @ W + c, U)]
+    assert kinds == ["plain"] + 7 * ["factored"]
     assert_drbm_twins_agree(X, y, [W, U, c, d], units.Bernoulli(), 1e-2)
 
 

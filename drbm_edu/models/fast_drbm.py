@@ -5,7 +5,7 @@ They are the package's only twins, and tests/test_fast_drbm.py holds them to the
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import Any
 
@@ -15,7 +15,7 @@ from scipy.linalg import get_blas_funcs
 
 from ..units import Bernoulli, Binomial, Bipolar, RateCoded, Unit
 from .defaults import Centring
-from .rows import dense
+from .rows import chunks, dense
 from .threads import has_threads
 
 # This many (row, class, hidden) entries fit in a processor's cache.
@@ -23,51 +23,41 @@ BLOCK = 2**18
 SAFE_EXPONENT = 80.0
 LARGEST_GROUP = 5
 
-
-class PlainSums:
-    """Σ_j A(α_yj) and its slopes A′(α_yj), straight from the unit's formulas."""
-
-    def __init__(self, unit: Unit, U: np.ndarray) -> None:
-        self.unit, self.U = unit, U
-
-    def totals(self, drive: np.ndarray) -> np.ndarray:
-        """Shape (rows, classes), up to a constant in each row."""
-        self.alpha = drive[:, None, :] + self.U
-        return self.unit.log_partition(self.alpha).sum(axis=2)
-
-    def slopes(self, rows: np.ndarray | slice) -> tuple[np.ndarray, float, float]:
-        """For some rows of the last `totals`: (S, gain, offset), where A′ = gain * S + offset."""
-        return self.unit.mean(self.alpha[rows]), 1.0, 0.0
+# Σ_j A(α_yj), of shape (rows, classes) and up to a constant in each row; and a function that gives
+# the slopes for some of those rows as (S, gain, offset), where A′(α_yj) = gain * S + offset.
+Sums = tuple[np.ndarray, Callable[[Any], tuple[np.ndarray, float, float]]]
 
 
-class FactoredSums:
+def plain_sums(drive: np.ndarray, U: np.ndarray, unit: Unit) -> Sums:
+    """Straight from the unit's formulas."""
+    alpha = drive[:, None, :] + U
+    return unit.log_partition(alpha).sum(axis=2), lambda rows: (unit.mean(alpha[rows]), 1.0, 0.0)
+
+
+def factored_sums(
+    drive: np.ndarray, U: Any, exp_U: Any, bits: int, copies: int, scale: int, shift: int
+) -> Sums:
     """The same sums, faster, for a unit that is a bundle of `bits` Bernoulli units.
 
     There A(α) = copies · Σ_i log(1 + t^(2^i)) + shift · α, with t = exp(scale · α). Because
     t = exp(scale · drive) · exp(scale · U), no exponential is taken over all three axes.
     """
+    factors = [np.exp(scale * drive)[:, None, :] * exp_U]
+    for _ in range(1, bits):
+        factors.append(np.square(factors[-1]))
+    for factor in factors:
+        factor += 1
 
-    def __init__(self, U: np.ndarray, bits: int, copies: int, scale: int, shift: int) -> None:
-        self.bits, self.copies, self.scale, self.shift = bits, copies, scale, shift
-        self.exp_U = np.exp(scale * U)
-        self.linear = shift * U.sum(axis=1) if shift else 0
-
-    def totals(self, drive: np.ndarray) -> np.ndarray:
-        self.factors = [np.exp(self.scale * drive)[:, None, :] * self.exp_U]
-        for _ in range(1, self.bits):
-            self.factors.append(np.square(self.factors[-1]))
-        for factor in self.factors:
-            factor += 1
-        return self.copies * _log_of_product(reduce(np.multiply, self.factors)) + self.linear
-
-    def slopes(self, rows: np.ndarray | slice) -> tuple[np.ndarray, float, float]:
+    def slopes(rows: np.ndarray | slice) -> tuple[np.ndarray, float, float]:
         # Each sigmoid is 1 − 1/(1 + t^(2^i)). This overwrites the factors.
-        first, *others = (factor[rows] for factor in self.factors)
+        first, *others = (factor[rows] for factor in factors)
         np.divide(1, first, out=first)
         for i, factor in enumerate(others, start=1):
             first += np.divide(2**i, factor, out=factor)
-        gain = self.copies * self.scale
-        return first, -gain, gain * (2**self.bits - 1) + self.shift
+        return first, -copies * scale, copies * scale * (2**bits - 1) + shift
+
+    linear = shift * U.sum(axis=1) if shift else 0
+    return copies * _log_of_product(reduce(np.multiply, factors)) + linear, slopes
 
 
 def _log_of_product(factors: np.ndarray) -> np.ndarray:
@@ -84,44 +74,38 @@ def _log_of_product(factors: np.ndarray) -> np.ndarray:
 
 
 def _as_bundle(unit: Unit) -> tuple[int, int, int, int] | None:
-    """(bits, copies, scale, shift) for `FactoredSums`."""
-    if type(unit) not in (Bernoulli, Bipolar, RateCoded, Binomial):
-        return None  # a subclass may have changed the formulas
-    match unit:
-        case Bernoulli():
-            return 1, 1, 1, 0
-        case Bipolar():
-            return 1, 1, 2, -1
-        case RateCoded(n_copies):
-            return 1, int(n_copies), 1, 0
-        case Binomial(n_bins) if n_bins & (n_bins - 1) == 0:
-            return int(n_bins).bit_length() - 1, 1, 1, 0
+    """(bits, copies, scale, shift) for `factored_sums`. A subclass may have other formulas."""
+    if type(unit) is Bernoulli:
+        return 1, 1, 1, 0
+    if type(unit) is Bipolar:
+        return 1, 1, 2, -1
+    if type(unit) is RateCoded:
+        return 1, int(unit.n_copies), 1, 0
+    if type(unit) is Binomial and unit.n_bins & (unit.n_bins - 1) == 0:
+        return int(unit.n_bins).bit_length() - 1, 1, 1, 0
     return None
 
 
-def _blocks(
-    unit: Unit, drive: np.ndarray, U: np.ndarray
-) -> Iterator[tuple[slice, PlainSums | FactoredSums]]:
+def _blocks(unit: Unit, drive: np.ndarray, U: np.ndarray) -> Iterator[tuple[slice, Sums]]:
     """Cut the rows into blocks, each with the fastest sums that cannot overflow on it."""
-    plain, factored, limit = PlainSums(unit, U), None, -np.inf
+    limit = -np.inf
     if bundle := _as_bundle(unit):
         bits, _, scale, _ = bundle
         highest = max(float(U.max()), 0.0)
         if highest * scale < SAFE_EXPONENT / 2:
-            factored = FactoredSums(U, *bundle)
-            limit = SAFE_EXPONENT / (scale * (2**bits - 1)) - highest
-    size = max(1, BLOCK // U.size)
-    for start in range(0, len(drive), size):
-        block = slice(start, start + size)
-        yield block, factored if factored and drive[block].max() < limit else plain
+            exp_U, limit = np.exp(scale * U), SAFE_EXPONENT / (scale * (2**bits - 1)) - highest
+    for block in chunks(len(drive), max(1, BLOCK // U.size)):
+        if bundle and drive[block].max() < limit:
+            yield block, factored_sums(drive[block], U, exp_U, *bundle)
+        else:
+            yield block, plain_sums(drive[block], U, unit)
 
 
 def class_scores(
     X: Any, W: np.ndarray, U: np.ndarray, c: np.ndarray, d: np.ndarray, unit: Unit
 ) -> np.ndarray:
     """d_y + Σ_j A(α_yj), up to a constant in each row."""
-    drive = X @ W + c
-    return d + np.concatenate([sums.totals(drive[rows]) for rows, sums in _blocks(unit, drive, U)])
+    return d + np.concatenate([totals for _, (totals, _) in _blocks(unit, X @ W + c, U)])
 
 
 def climb(
@@ -200,8 +184,8 @@ def _loss_and_gradient(
     negligible = 8 * np.finfo(drive.dtype).eps
     loss, active = 0.0, np.zeros(len(y), bool)
     grad_drive, grad_U, grad_d = np.empty_like(drive), np.zeros_like(U), np.zeros_like(d)
-    for block, sums in _blocks(unit, drive, U):
-        scores = sums.totals(drive[block]) + d
+    for block, (totals, slopes_of) in _blocks(unit, drive, U):
+        scores = totals + d
         scores -= scores.max(axis=1, keepdims=True)
         delta = np.exp(np.maximum(scores, -40))
         total = delta.sum(axis=1, keepdims=True)
@@ -214,7 +198,7 @@ def _loss_and_gradient(
         rows = slice(None) if keep.all() else keep
         delta = delta[rows]
         if len(delta):
-            slopes, gain, offset = sums.slopes(rows)
+            slopes, gain, offset = slopes_of(rows)
             weights, per_class = gain * delta, delta.sum(axis=0)
             # The offset drops out for the drive, because each row of `delta` sums to 0.
             grad_drive[block][rows] = (weights[:, None, :] @ slopes)[:, 0]

@@ -13,8 +13,8 @@ CHUNK_ROWS = 512
 MOST_REPEATS = 10
 
 
-def chunks(n_rows: int) -> list[slice]:
-    return [slice(start, start + CHUNK_ROWS) for start in range(0, n_rows, CHUNK_ROWS)]
+def chunks(n_rows: int, size: int = CHUNK_ROWS) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
 
 
 def in_chunks(function: Callable[[Matrix], np.ndarray], X: Matrix) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._checks import check_count, check_flag, check_number
-from .rows import by_weight
+from .rows import by_weight, chunks
 from .threads import threads_for
 
 ROWS_PER_STEP = 200
@@ -151,9 +151,7 @@ class Momentum:
         ):
             decay = self.weight_decay if array.ndim == 2 else 0
             # A few rows at a time stay in the processor's cache through all four lines.
-            n_rows = max(1, CACHE_BYTES // array[0].nbytes)
-            for start in range(0, len(array), n_rows):
-                rows = slice(start, start + n_rows)
+            for rows in chunks(len(array), max(1, CACHE_BYTES // array[0].nbytes)):
                 W, speed = array[rows], velocity[rows]
                 speed *= keep
                 speed += rate * gradient[rows]
