@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import pairwise
 from typing import Any, Self, cast
 
 import numpy as np
@@ -184,7 +183,9 @@ class DBN(Classifier):
             if rbms is not None:
                 raise ValueError("X_unlabelled is for pre-training, which rbms replaces. Give one.")
             X_unlabelled = self._rows(X_unlabelled, X.dtype, "X_unlabelled")
-        self._initialise(X.dtype, rng)
+        self.weights_, self.biases_ = defaults.dbn_start(self, X.dtype, rng)
+        self.rbms_: list[RBM] = []
+        self._start_history()
         if rbms is not None:
             check_stack(rbms, [X.shape[1], *self.hidden_layers], self.unit_)
             self._adopt(deepcopy(list(rbms)))
@@ -250,20 +251,6 @@ class DBN(Classifier):
         # The RBMs check their own settings, but must do so now, before any training.
         unit = self.unit_ if self.pretrain_epochs and rbms is None else Bernoulli()
         checked_units(RBM(persistent=self.persistent, unit=unit, sparsity=self.sparsity))
-
-    def _initialise(self, dtype: np.dtype, rng: np.random.Generator) -> None:
-        shapes = list(pairwise([self.n_features_in_, *self.hidden_layers, len(self.classes_)]))
-        starts = [defaults.stack_weights(shape, rng) for shape in shapes]
-        self.weights_ = [W.astype(dtype) / gain(self.unit_) for W in starts]
-        self.weights_[-1] /= 10
-        self.biases_ = [np.zeros(width, dtype) for _, width in shapes]
-        if self.unit_ != Bernoulli():  # states far from 0 would saturate the layer above
-            for W, b in zip(self.weights_[1:], self.biases_[1:], strict=True):
-                b -= self.unit_.mean(0.0) * W.sum(axis=0)
-        if self.output == "sigmoid":
-            self.biases_[-1] -= np.log(len(self.classes_) - 1)
-        self.rbms_: list[RBM] = []
-        self._start_history()
 
     def _pretrain(self, X: Matrix, unlabelled: Any, rng: np.random.Generator) -> Iterator[Progress]:
         if unlabelled is not None:

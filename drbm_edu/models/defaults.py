@@ -5,15 +5,18 @@ which has few rows, few columns and little spread.
 """
 
 import math
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from .._checks import check_count, check_number
 from ..units import Bernoulli, Gaussian, RateCoded, TruncatedGaussian, Unit
+from ..units.base import gain
 from .rows import Matrix, dense, some
 from .training import Schedule
 
@@ -50,41 +53,22 @@ def dropout(setting: Any, n_inputs: int) -> float:
     return float(setting)
 
 
-class Centring(NamedTuple):
+class Centring:
     """The arguments of `formulas.drbm.centred`, and the furthest that U may move in one step."""
 
-    centre: np.ndarray
-    gain: float
-    rest: float
-    reach: float
-
-    @classmethod
-    def of(cls, rows: Matrix, unit: Unit) -> "Centring":
+    def __init__(self, rows: Matrix, unit: Unit) -> None:
         mean, variance = (
             mean_variance_axis(rows, 0) if sparse.issparse(rows) else (rows.mean(0), rows.var(0))
         )
         # Rows that are nearly all zeros are near enough to centred, and can stay sparse.
-        centre = mean * ((rows != 0).mean() > 0.1)
-        gain = CENTRED_VARIANCE / max(variance.sum(), 0.01)
+        self.centre = mean * ((rows != 0).mean() > 0.1)
+        self.gain = float(CENTRED_VARIANCE / max(variance.sum(), 0.01))
+        self.rest = float(unit.mean(unit.start))
         # Next to the edge of its domain a unit is so steep that one full step wrecks the model.
-        reach = 0.07 if has_cap(unit) else 1.0
-        return cls(centre, float(gain), float(unit.mean(unit.start)), reach)
+        self.reach = 0.07 if has_cap(unit) else 1.0
 
     def shortened(self, rate: float, step_U: np.ndarray) -> float:
         return rate / max(1, rate * float(np.linalg.norm(step_U)) / self.reach)
-
-    def start(self, U: np.ndarray, unit: Unit, rng: np.random.Generator) -> list[np.ndarray]:
-        """W, U, c and d. Near zero every unit is linear, and blind to inputs that act in pairs.
-
-        So α starts with a spread of about 1. Many inputs get less, or that noise would last.
-        """
-        n_inputs, n_hidden = len(self.centre), U.shape[1]
-        spread = min(1, (30 / n_inputs) ** 0.5) * (0.3 if has_cap(unit) else 1)
-        if isinstance(unit, RateCoded | TruncatedGaussian):  # for their size, these bend gently
-            spread = max(spread, min(3, 30 / n_inputs))
-        W = rng.normal(0, spread * (self.gain / CENTRED_VARIANCE) ** 0.5, (n_inputs, n_hidden))
-        c = rng.normal(unit.start, spread, n_hidden) - self.centre @ W
-        return [W, U, c, -self.rest * U.sum(axis=1)]
 
 
 def drbm_schedule(drbm: Any, X: Matrix, n_rows: int, centring: Any, validating: bool) -> Schedule:
@@ -115,14 +99,38 @@ def drbm_rate(X: Matrix, n_hidden: int, unit: Unit, generative_weight: float) ->
     return float(f"{0.5 / (steepness * max(1, row_size / 100, n_hidden / 500)):.2g}")
 
 
-def drbm_weights(n_rows: int, n_hidden: int, rng: np.random.Generator) -> np.ndarray:
-    """The start of paper A's authors: uniform in ±1/√max(fan-in, fan-out)."""
-    return rng.uniform(-1, 1, (n_rows, n_hidden)) / max(n_rows, n_hidden) ** 0.5
+def drbm_start(drbm: Any, unit: Unit, centring: Any, rng: np.random.Generator) -> list[np.ndarray]:
+    """W, U, c, d and b. Paper A's authors start W and U uniform in ±1/√max(fan-in, fan-out)."""
+    n_inputs, n_classes, n_hidden = drbm.n_features_in_, len(drbm.classes_), drbm.n_hidden
+    W = rng.uniform(-1, 1, (n_inputs, n_hidden)) / max(n_inputs, n_hidden) ** 0.5
+    U = rng.uniform(-1, 1, (n_classes, n_hidden)) / max(n_classes, n_hidden) ** 0.5
+    if not centring:
+        return [W, U, np.full(n_hidden, unit.start), np.zeros(n_classes), np.zeros(n_inputs)]
+    # Near zero every unit is linear, and blind to inputs that act in pairs. So α starts with a
+    # spread of about 1. Many inputs get less, or that noise would last.
+    spread = min(1, (30 / n_inputs) ** 0.5) * (0.3 if has_cap(unit) else 1)
+    if isinstance(unit, RateCoded | TruncatedGaussian):  # for their size, these bend gently
+        spread = max(spread, min(3, 30 / n_inputs))
+    W = rng.normal(0, spread * (centring.gain / CENTRED_VARIANCE) ** 0.5, W.shape)
+    c = rng.normal(unit.start, spread, n_hidden) - centring.centre @ W
+    # In hybrid training each input starts at its mean.
+    b = logit(centring.centre.clip(0.003, 0.997)) if drbm.generative_weight else np.zeros(n_inputs)
+    return [W, U, c, -centring.rest * U.sum(axis=1), b]
 
 
-def stack_weights(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+def dbn_start(dbn: Any, dtype: np.dtype, rng: np.random.Generator) -> tuple[list[Any], list[Any]]:
     """Glorot's scale for sigmoids, so that a network without pre-training gets a fair start."""
-    return rng.uniform(-4, 4, shape) * np.sqrt(6 / sum(shape))
+    shapes = list(pairwise([dbn.n_features_in_, *dbn.hidden_layers, len(dbn.classes_)]))
+    starts = [rng.uniform(-4, 4, shape) * np.sqrt(6 / sum(shape)) for shape in shapes]
+    weights = [W.astype(dtype) / gain(dbn.unit_) for W in starts]
+    weights[-1] /= 10
+    biases = [np.zeros(width, dtype) for _, width in shapes]
+    if dbn.unit_ != Bernoulli():  # states far from 0 would saturate the layer above
+        for W, b in zip(weights[1:], biases[1:], strict=True):
+            b -= dbn.unit_.mean(0.0) * W.sum(axis=0)
+    if dbn.output == "sigmoid":
+        biases[-1] -= np.log(len(dbn.classes_) - 1)
+    return weights, biases
 
 
 def rbm_schedule(rbm: Any, n_rows: int) -> tuple[Schedule, float]:

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logit
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
@@ -229,7 +228,7 @@ class DRBM(Classifier):
         order = by_content(X, y) if is_centred else np.arange(len(y))
         weighed = order[by_weight(weights[order])]
         typical = weighed[some(len(weighed), 1000)]
-        centring = defaults.Centring.of(X[typical], unit) if is_centred else None
+        centring = defaults.Centring(X[typical], unit) if is_centred else None
         self._initialise(X.dtype, unit, rng, start, known, centring)
         schedule = defaults.drbm_schedule(self, X, len(weighed), centring, validate is not None)
         self.learning_rate_, first = schedule.learning_rate, slice(schedule.batch_size)
@@ -318,13 +317,8 @@ class DRBM(Classifier):
     def _initialise(
         self, dtype: Any, unit: Any, rng: np.random.Generator, start: Any, known: Any, centring: Any
     ) -> None:
-        sizes = self.n_features_in_, len(self.classes_)
-        W, U = (defaults.drbm_weights(size, self.n_hidden, rng) for size in sizes)
-        arrays = [W, U, np.full(self.n_hidden, unit.start), np.zeros(len(U)), np.zeros(len(W))]
-        if centring:
-            arrays[:4] = centring.start(U, unit, rng)
-            if self.generative_weight:  # each input starts at its mean
-                arrays[4] = logit(centring.centre.clip(0.003, 0.997))
+        arrays = defaults.drbm_start(self, unit, centring, rng)
+        W, U = arrays[:2]
         if start is not None:
             if not isinstance(start, DRBM):
                 raise ValueError(f"start must be a fitted DRBM, not {type(start).__name__}.")
