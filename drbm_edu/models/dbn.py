@@ -203,7 +203,9 @@ class DBN(Classifier):
 
     def _fine_tuning_step(self, X: Matrix, y: np.ndarray, own: Any, rng: Any) -> Any:
         """The function that `train` calls for each batch."""
-        network, dropout = self._network("finetune"), self._dropout(own)
+        network = self._network("finetune")
+        can_drop = own is None or self._inference("finetune") != "gaussian"
+        dropout = defaults.dropout(self.dropout, self.n_features_in_, can_drop)
         ascent = Momentum(self.weights_ + self.biases_, self.momentum, self.weight_decay)
         # Nothing bounds an endless unit's gradient, so the automatic rate takes at most length 1.
         is_guarded = defaults.is_auto(self.learning_rate) and self.unit_._log_states() is None
@@ -229,18 +231,6 @@ class DBN(Classifier):
             return self._loss(layers[-1], labels)
 
         return learn
-
-    def _dropout(self, own: Gradient | None) -> float:
-        dropout = defaults.dropout(self.dropout, self.n_features_in_)
-        if own is None or self._inference("finetune") != "gaussian":
-            return dropout
-        if dropout and not defaults.is_auto(self.dropout):
-            raise ValueError(
-                f"dropout={dropout:g} cannot be honoured with gradient=: under the Gaussian "
-                "inference dropout's mask enters ρ², and your function is not handed the mask. Set "
-                'dropout=0, or use inference="conventional".'
-            )
-        return 0.0
 
     def _check_settings(self, rbms: Any) -> None:
         check_layers(self)

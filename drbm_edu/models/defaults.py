@@ -45,11 +45,17 @@ def epochs(setting: Any, job: str, n_rows: int, batch_size: int) -> Any:
     return max(usual, needed) if is_auto(setting) else setting
 
 
-def dropout(setting: Any, n_inputs: int) -> float:
+def dropout(setting: Any, n_inputs: int, is_possible: bool) -> float:
     """A pixel's neighbours can stand in for it, but a table has few columns and needs each."""
     if is_auto(setting):
-        return 0.2 if n_inputs > 100 else 0.0
+        return 0.2 if is_possible and n_inputs > 100 else 0.0
     check_number("dropout", setting, below=1)
+    if setting and not is_possible:
+        raise ValueError(
+            f"dropout={setting:g} cannot be honoured with gradient=: under the Gaussian "
+            "inference dropout's mask enters ρ², and your function is not handed the mask. Set "
+            'dropout=0, or use inference="conventional".'
+        )
     return float(setting)
 
 
