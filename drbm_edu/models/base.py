@@ -20,7 +20,7 @@ from tqdm.auto import tqdm
 
 from .._checks import Seed, as_weights, check_probabilities, generator
 from . import diagnosis
-from .rows import Matrix, check_labels_present, dense, in_chunks, masked
+from .rows import Matrix, check_labels_present, dense, in_chunks
 from .saving import save_model
 from .training import Progress
 
@@ -84,11 +84,10 @@ class Model(BaseEstimator):
         self._check_range("X", checked[0] if isinstance(checked, tuple) else checked)
         return checked
 
-    def _rows(self, X: Any, dtype: Any = None, name: str = "X") -> Matrix:
-        """X, checked against the rows of training. With no dtype, the model must be fitted."""
-        if dtype is None:
-            check_is_fitted(self)
-        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=dtype or self._dtype())
+    def _rows(self, X: Any, name: str = "X") -> Matrix:
+        """X, checked against the rows of training."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=self._dtype())
         self._check_range(name, X)
         return X
 
@@ -96,9 +95,18 @@ class Model(BaseEstimator):
         """X with zeros where it is `missing`, whatever stood there, and the mask."""
         check_is_fitted(self)
         options = {"accept_sparse": "csr", "dtype": self._dtype(), "ensure_all_finite": False}
-        rows, mask = masked(dense(validate_data(self, X, reset=False, **options)), missing)
-        self._check_range("X", rows)
-        return rows, mask
+        X, missing = dense(validate_data(self, X, reset=False, **options)), np.asarray(missing)
+        if missing.shape not in (X.shape, X.shape[1:]) or not np.isin(missing, (0, 1)).all():
+            raise ValueError(f"missing must be True or False, of shape {X.shape[1:]} or {X.shape}.")
+        X = np.where(missing, 0, X)
+        if not np.isfinite(X).all():
+            row, column = np.argwhere(~np.isfinite(X))[0]
+            raise ValueError(
+                f"X[{row}, {column}] is {X[row, column]}, but `missing` is False there. To fill in "
+                "every NaN, pass missing=np.isnan(X)."
+            )
+        self._check_range("X", X)
+        return X, missing.astype(bool)
 
     def _noise(self, random_state: Seed) -> np.random.Generator:
         """The given seed's generator, or else the model's own, which moves on with each call."""
@@ -151,10 +159,10 @@ class Classifier(ClassifierMixin, Model):
             raise ValueError(f"y has one class ({y[0]}). A classifier needs rows of two or more.")
         return X, positions
 
-    def _known_rows(self, X: Any, y: Any, dtype: Any = None, suffix: str = "") -> tuple[Any, Any]:
+    def _known_rows(self, X: Any, y: Any, suffix: str = "") -> tuple[Any, Any]:
         """As `_labelled_rows`, for further rows of the classes that the model already has."""
         check_labels_present(f"y{suffix}", y)
-        X, y = self._rows(X, dtype, f"X{suffix}"), np.ravel(y)
+        X, y = self._rows(X, f"X{suffix}"), np.ravel(y)
         if len(y) != X.shape[0]:
             raise ValueError(
                 f"X{suffix} has {X.shape[0]} rows, but y{suffix} has {len(y)} labels. Give one "
@@ -191,7 +199,7 @@ class Classifier(ClassifierMixin, Model):
             return None
         if X_val is None or y_val is None:
             raise ValueError("Give both X_val and y_val, or neither.")
-        X_val, y_val = self._known_rows(X_val, y_val, X.dtype, "_val")
+        X_val, y_val = self._known_rows(X_val, y_val, "_val")
         diagnosis.if_scales_differ(X, X_val)
         return partial(self._error_rate, X_val, y_val, per_class[y_val])
 

@@ -178,14 +178,15 @@ class DBN(Classifier):
         weighed, rate = by_weight(weights), self._rate(self.learning_rate, 0.2)
         epochs = defaults.epochs(self.max_epochs, "DBN", len(weighed), self.batch_size)
         schedule = Schedule(rate, self.batch_size, epochs, self.decay, self.patience)
-        validate, rng = self._validator(X, X_val, y_val, per_class), generator(self.random_state)
-        if X_unlabelled is not None:
-            if rbms is not None:
-                raise ValueError("X_unlabelled is for pre-training, which rbms replaces. Give one.")
-            X_unlabelled = self._rows(X_unlabelled, X.dtype, "X_unlabelled")
+        rng = generator(self.random_state)
         self.weights_, self.biases_ = defaults.dbn_start(self, X.dtype, rng)
         self.rbms_: list[RBM] = []
         self._start_history()
+        validate = self._validator(X, X_val, y_val, per_class)
+        if X_unlabelled is not None:
+            if rbms is not None:
+                raise ValueError("X_unlabelled is for pre-training, which rbms replaces. Give one.")
+            X_unlabelled = self._rows(X_unlabelled, "X_unlabelled")
         if rbms is not None:
             check_stack(rbms, [X.shape[1], *self.hidden_layers], self.unit_)
             self._adopt(deepcopy(list(rbms)))

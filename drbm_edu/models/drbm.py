@@ -216,13 +216,10 @@ class DRBM(Classifier):
         self, X: Any, y: Any, X_val: Any, y_val: Any, unlabelled: Any, sample_weight: Any,
         start: Any, own: Any, warn: bool = False,
     ) -> Iterator[Progress]:  # fmt: skip
-        unit = self._checked_unit(unlabelled)
+        unit, rng = self._checked_unit(unlabelled), generator(self.random_state)
         known = getattr(start, "classes_", None) if getattr(start, "history_", None) else None
         X, y = self._labelled_rows(X, y)
         weights, per_class = self._weights(y, sample_weight)
-        validate, rng = self._validator(X, X_val, y_val, per_class), generator(self.random_state)
-        if unlabelled is not None:
-            unlabelled = self._rows(unlabelled, X.dtype, "X_unlabelled")
         is_centred = defaults.is_auto(self.learning_rate) if self.centre is None else self.centre
         # A weight then equals repeats in any order. Plain fits keep the order that they always had.
         order = by_content(X, y) if is_centred else np.arange(len(y))
@@ -230,6 +227,9 @@ class DRBM(Classifier):
         typical = weighed[some(len(weighed), 1000)]
         centring = defaults.Centring(X[typical], unit) if is_centred else None
         self._initialise(X.dtype, unit, rng, start, known, centring)
+        validate = self._validator(X, X_val, y_val, per_class)
+        if unlabelled is not None:
+            unlabelled = self._rows(unlabelled, "X_unlabelled")
         schedule = defaults.drbm_schedule(self, X, len(weighed), centring, validate is not None)
         self.learning_rate_, first = schedule.learning_rate, slice(schedule.batch_size)
         climb = fast_drbm.climb if own is None else self._climb_by(own, X[first], y[first])

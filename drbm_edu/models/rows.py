@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 Matrix = Any  # a NumPy array or a SciPy CSR matrix
@@ -48,20 +47,6 @@ def dense(X: Matrix) -> np.ndarray:
 def values(X: Matrix) -> np.ndarray:
     """The numbers that X stores, as a view."""
     return X.data if sparse.issparse(X) else X
-
-
-def masked(X: np.ndarray, missing: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    missing = np.asarray(missing)
-    if missing.shape not in (X.shape, X.shape[1:]) or not np.isin(missing, (0, 1)).all():
-        raise ValueError(f"missing must be True or False, of shape {X.shape[1:]} or {X.shape}.")
-    X = np.where(missing, 0, X)
-    if not np.isfinite(X).all():
-        row, column = np.argwhere(~np.isfinite(X))[0]
-        raise ValueError(
-            f"X[{row}, {column}] is {X[row, column]}, but `missing` is False there. To fill in "
-            "every NaN, pass missing=np.isnan(X)."
-        )
-    return X, missing.astype(bool)
 
 
 def check_labels_present(name: str, y: Any) -> None:
