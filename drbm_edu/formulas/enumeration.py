@@ -20,7 +20,15 @@ def every_state(
         for log_weights, h, v in every_state(W.T, c, b, visible, unit):
             yield log_weights, v, h
         return
-    for v, log_weights in _states(visible, len(b)):
+    if (listed := visible._log_states()) is None:
+        raise ValueError(
+            "The exact sum lists the states of one layer, and here both have endlessly many. "
+            "Use estimate_log_partition, or give one layer a unit with a finite set of states."
+        )
+    states, state_log_weights = listed
+    choices = configurations(len(b) // states[0].size, range(len(states)))
+    for block in np.array_split(choices, 1 + len(choices) // BLOCK_ROWS):
+        v, log_weights = states[block].reshape(len(block), -1), state_log_weights[block].sum(axis=1)
         alpha = v @ W + c
         yield log_weights + v @ b + unit.log_partition(alpha).sum(axis=1), v, unit.mean(alpha)
 
@@ -29,16 +37,3 @@ def n_bits(unit: Unit, width: int) -> float:
     """log₂ of the number of states of a layer that is this wide. A state may fill many columns."""
     listed = unit._log_states()
     return np.inf if listed is None else width // listed[0][0].size * np.log2(len(listed[0]))
-
-
-def _states(unit: Unit, width: int) -> Iterator[tuple[Array, Array]]:
-    """Blocks of a layer's states, with the log of each one's weight."""
-    if (listed := unit._log_states()) is None:
-        raise ValueError(
-            "The exact sum lists the states of one layer, and here both have endlessly many. "
-            "Use estimate_log_partition, or give one layer a unit with a finite set of states."
-        )
-    values, log_weights = listed
-    choices = configurations(width // values[0].size, range(len(values)))
-    for block in np.array_split(choices, 1 + len(choices) // BLOCK_ROWS):
-        yield values[block].reshape(len(block), -1), log_weights[block].sum(axis=1)
