@@ -145,8 +145,8 @@ def test_an_interrupt_leaves_the_last_whole_epoch(model, monkeypatch):
     expected = output(clone(model).set_params(max_epochs=1).fit(X, y))
     step = _training.Momentum.step
 
-    def interrupted(real, *arguments):
-        result = real(*arguments)
+    def interrupted(real, *arguments, **options):
+        result = real(*arguments, **options)
         if any("pre" not in row["phase"] for row in model.history_):
             raise KeyboardInterrupt
         return result

@@ -214,9 +214,8 @@ class DBN(Classifier):
             is_binary = self.unit_ == Bernoulli()
             handed: Any = network[:-1] if is_binary else network
             names = "X, y, weights, biases, inference, output" + ("" if is_binary else ", unit")
-            gradient = OwnGradient(own, names, grad_weights=self.weights_, grad_biases=self.biases_)
-            # One call now, so that a slip is refused before pre-training and not after it.
-            gradient(dense(X[: self.batch_size]), y[: self.batch_size], *handed)
+            trial = dense(X[: self.batch_size]), y[: self.batch_size], *handed
+            gradient = OwnGradient(own, names, trial, weights=self.weights_, biases=self.biases_)
 
         def learn(rows: np.ndarray, rate: float) -> float:
             inputs, labels = dense(X[rows]), y[rows]

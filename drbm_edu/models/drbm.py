@@ -244,7 +244,7 @@ class DRBM(Classifier):
             if self.dropout:
                 kept = values(inputs)
                 kept *= dropout_mask(kept.shape, self.dropout, rng, X.dtype)
-            return climb(inputs, labels, *machine, rate, centring)
+            return climb(inputs, labels, *machine, rate=rate, centring=centring)
 
         yield from train(
             [*machine[:4], self.b_], learn, len(y), schedule, rng, self.history_,
@@ -279,15 +279,13 @@ class DRBM(Classifier):
 
     def _climb_by(self, own: Gradient, X: Matrix, y: np.ndarray) -> Callable[..., float]:
         """One step up a student's gradient, which is first tried out on these rows."""
-        slopes = {"grad_W": self.W_, "grad_U": self.U_, "grad_c": self.c_, "grad_d": self.d_}
-        gradient = OwnGradient(own, "X, y, W, U, c, d, unit", **slopes)
-        gradient(dense(X), y, *self._machine())
+        W, U, c, d, unit = self._machine()
+        trial = dense(X), y, W, U, c, d, unit
+        gradient = OwnGradient(own, "X, y, W, U, c, d, unit", trial, W=W, U=U, c=c, d=d)
 
-        def climb(
-            X: Matrix, y: Any, W: Any, U: Any, c: Any, d: Any, unit: Any, rate: float, centring: Any
-        ) -> float:
+        def climb(X: Matrix, y: np.ndarray, *machine: Any, rate: float, centring: Any) -> float:
             loss = log_loss(self._scores(X), y)
-            steps: Any = gradient(dense(X), y, W, U, c, d, unit)
+            steps: Any = gradient(dense(X), y, *machine)
             if centring:
                 steps = formulas.drbm.centred(steps, centring.centre, centring.gain, centring.rest)
                 rate = centring.shortened(rate, steps[1])

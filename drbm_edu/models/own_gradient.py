@@ -14,17 +14,20 @@ Gradient = Callable[..., Any]
 class OwnGradient:
     """Calls the function in place of a formula, and holds its result to the parameters' shapes.
 
-    `parameters` maps the name of each slope to its array, or to its list of arrays.
+    It is tried out at once on the arguments `trial`, so that a slip is refused before training.
+    `parameters` maps the name of each parameter to its array, or to its list of arrays.
     """
 
-    def __init__(self, function: Gradient, arguments: str, **parameters: Any) -> None:
+    def __init__(self, function: Gradient, arguments: str, trial: Any, **parameters: Any) -> None:
         if not callable(function):
             raise ValueError(
                 f"gradient must be a function of ({arguments}), not {_described(function)}. Pass "
                 "the function itself, without calling it: gradient=my_function."
             )
-        self.function, self.arguments, self.parameters = function, arguments, parameters
+        self.function, self.arguments = function, arguments
+        self.parameters = {f"grad_{name}": array for name, array in parameters.items()}
         self.name = f"Your function {_name(function)}"
+        self(*trial)
 
     def __call__(self, *arguments: Any) -> list[Any]:
         try:

@@ -196,11 +196,14 @@ class RBM(Transformer):
         self.unit_, self.visible_ = pairing.checked_units(self)
         X, rng = self._training_rows(X), generator(self.random_state)
         schedule, momentum = defaults.rbm_schedule(self, X.shape[0])
-        self.W_, self.b_, self.c_ = defaults.rbm_start(self, X, rng)
-        ascent = Momentum([self.W_, self.b_, self.c_], momentum, self.weight_decay)
+        self.W_, self.b_, self.c_ = W, b, c = defaults.rbm_start(self, X, rng)
+        ascent = Momentum([W, b, c], momentum, self.weight_decay)
         chains, sample_last = None, self.persistent or pairing.holds_states(X, self.visible_)
-        first = X[: schedule.batch_size]
-        gradient = rbm.cd_gradient if own is None else self._tried_out(own, first)
+        gradient: Gradient = rbm.cd_gradient
+        if own is not None:
+            first = dense(X[: schedule.batch_size])
+            seen, dreamt, _ = self._contrast(first, None, 1, True, generator(0))
+            gradient = OwnGradient(own, "v, h, v_dream, h_dream", seen + dreamt, W=W, b=b, c=c)
         self._start_history()
         yield Progress(phase, 0, schedule.max_epochs)
 
@@ -220,14 +223,6 @@ class RBM(Transformer):
         pairing.check_normalisable(self, mend=True)
         if warn and schedule.max_epochs:
             diagnosis.if_features_are_dead(self._features, X, advice(own))
-
-    def _tried_out(self, own: Gradient, X: Matrix) -> OwnGradient:
-        """A student's gradient, after one call, so that a slip is refused before training."""
-        slopes = {"grad_W": self.W_, "grad_b": self.b_, "grad_c": self.c_}
-        gradient = OwnGradient(own, "v, h, v_dream, h_dream", **slopes)
-        data, dreams, _ = self._contrast(dense(X), None, 1, True, generator(0))
-        gradient(*data, *dreams)
-        return gradient
 
     def _machine(self) -> dict[str, Any]:
         """The arguments that every function of `formulas.rbm` takes."""
