@@ -14,7 +14,7 @@ from . import units
 from ._checks import Seed, as_parameters, check_count, check_probabilities, generator
 from .exact import configurations
 from .formulas import flip, sigmoid, stack
-from .units.base import verified
+from .units.base import has_cap, verified
 
 NAMES = ("conventional", "gaussian")
 _CHUNK = 2**20
@@ -55,7 +55,7 @@ def propagate(
 def unit_for_a_stack(unit: units.Unit | str) -> units.Unit:
     """The unit, if its sum converges for every input that a stack can send it."""
     unit = units.get(unit)
-    if np.isfinite(unit.domain).any():
+    if has_cap(unit):
         raise ValueError(
             f"The sum over the states of {unit} diverges for some α, and both a Gaussian input and "
             "an RBM's dreams can reach any α, so it would have no mean and no Z. Use a unit that "

@@ -16,7 +16,7 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from .._checks import check_count, check_number
 from ..units import Bernoulli, Gaussian, RateCoded, TruncatedGaussian, Unit
-from ..units.base import gain
+from ..units.base import gain, has_cap
 from .rows import Matrix, dense, some
 from .training import Schedule
 
@@ -32,10 +32,6 @@ CENTRED_VARIANCE = 25.0
 
 def is_auto(setting: Any) -> bool:
     return isinstance(setting, str) and setting == "auto"
-
-
-def has_cap(unit: Unit) -> bool:
-    return bool(np.isfinite(unit.domain).any())
 
 
 def epochs(setting: Any, job: str, n_rows: int, batch_size: int) -> Any:

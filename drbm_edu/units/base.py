@@ -60,8 +60,7 @@ class Unit(ABC):
 
     def cap(self, alpha: np.ndarray) -> np.ndarray:
         """α, held a little inside the domain. A DRBM treats every α past the cap as the cap."""
-        low, high = self._inside(CAP_MARGIN, share=0.025)
-        return alpha if (low, high) == (-np.inf, np.inf) else np.clip(alpha, low, high)
+        return np.clip(alpha, *self._inside(CAP_MARGIN, share=0.025)) if has_cap(self) else alpha
 
     @property
     def start(self) -> float:
@@ -76,7 +75,7 @@ class Unit(ABC):
         # The sigmoid rises by 0.46 in the middle. Some means, like e^α, are steeper further out.
         steepness = float(max(1, middle / 0.46, (max(below, above) - middle) / 0.15))
         # A unit that one long step throws past its cap gets no gradient to bring it back.
-        return steepness if np.isinf(self.domain).all() else max(25.0, float(middle) / 0.46)
+        return max(25.0, float(middle) / 0.46) if has_cap(self) else steepness
 
     def _log_states(self) -> tuple[np.ndarray, np.ndarray] | None:
         """`finite_states` with the weights in logs, for a unit whose weights may overflow."""
@@ -154,8 +153,12 @@ def gain(unit: Unit) -> float:
     return max(1.0, 4 * float(unit.derivatives(alpha)[1].max()))
 
 
+def has_cap(unit: Unit) -> bool:
+    return tuple(unit.domain) != (-np.inf, np.inf)
+
+
 def for_every_alpha(unit: Unit) -> Unit:
-    return unit if unit.domain == (-np.inf, np.inf) else Capped(unit)
+    return Capped(unit) if has_cap(unit) else unit
 
 
 def verified(unit: Unit, samples: bool) -> Unit:
