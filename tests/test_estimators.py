@@ -219,6 +219,13 @@ def test_pickles_that_name_a_released_module_still_find_their_class(model):
     assert pickle.loads(f"cdrbm_edu.models._{name.lower()}\n{name}\n.".encode()) is model
 
 
+def test_a_pickled_rbm_of_the_first_release_is_binary():
+    rbm = clone(MODELS[2]).fit(X)
+    expected = output(rbm)
+    del rbm.unit_, rbm.visible_
+    assert np.array_equal(output(pickle.loads(pickle.dumps(rbm))), expected)
+
+
 def test_cut_foreign_and_future_files(tmp_path):
     path = tmp_path / "model.npz"
     clone(MODELS[0]).fit(X, y).save(path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,6 +78,8 @@ class RBM(Transformer):
     inference: str = "conventional"
     random_state: Seed = None
     verbose: bool = False
+
+    unit_ = visible_ = cast(Any, units.Bernoulli())  # for version 1's files and pickles
 
     @classmethod
     def from_parameters(

@@ -113,21 +113,16 @@ def _decode(value: Any, arrays: Any) -> Any:
             return _ours(units.Unit)[name](**_decode(settings, arrays))
         case {"model": name, "settings": settings, "fitted": fitted}:
             model = _ours(BaseEstimator)[name](**_decode(settings, arrays))
-            if name == "RBM":  # in version 1 every RBM is binary, and does not say so
-                model.unit_ = model.visible_ = units.Bernoulli()
             vars(model).update(_decode(fitted, arrays))
             return model
     return value
 
 
-def _ours(base: type) -> dict[str, Any]:
+def _ours(base: Any) -> dict[str, Any]:
     """This package's subclasses of `base` by name: the only classes that a file can ask for."""
-    found = {}
-    subclasses: list[type] = base.__subclasses__()
-    for cls in subclasses:
-        if cls.__module__.startswith("drbm_edu."):
-            found[cls.__name__] = cls
-        found |= _ours(cls)
+    found = {base.__name__: base} if base.__module__.startswith("drbm_edu.") else {}
+    for subclass in base.__subclasses__():
+        found |= _ours(subclass)
     return found
 
 
