@@ -232,7 +232,8 @@ def test_cut_foreign_and_future_files(tmp_path):
     whole, arrays = path.read_bytes(), dict(np.load(path))
     damages = [lambda n=n: path.write_bytes(whole[:n]) for n in (0, 3, 500, len(whole) - 5)]
     damages += [lambda: path.write_text("hello"), lambda: np.savez(path, X=X)]
-    damages += [lambda: np.savez(path, **arrays | {"array_1": np.ones((2, 2))})]
+    weight = arrays["array_1"].tobytes()
+    damages += [lambda: path.write_bytes(whole.replace(weight, weight[::-1]))]
     for damage in damages:
         damage()
         with pytest.raises(ValueError, match=r"model\.npz is cut short.*model\.save"):

@@ -33,9 +33,7 @@ def load_model(path: str | PathLike[str]) -> Any:
             if header["format"] != FORMAT:
                 raise ValueError("another format")
             if header["version"] <= VERSION:
-                model = _decode(header["model"], archive)
-                _try_out(model)
-                return model
+                return _decode(header["model"], archive)
         except (
             BadZipFile, EOFError, LookupError, OSError, ValueError, TypeError, AttributeError,
             NotImplementedError, zlib.error,
@@ -48,16 +46,6 @@ def load_model(path: str | PathLike[str]) -> Any:
         f"{path} has format version {header['version']}, and this drbm_edu reads up to {VERSION}. "
         "Upgrade drbm_edu to open it."
     )
-
-
-def _try_out(model: Any) -> None:
-    """Fail now, where the message can name the file, if the arrays do not fit together."""
-    names = vars(model).pop("feature_names_in_", None)
-    use = model.predict if hasattr(model, "predict") else model.transform
-    blank = np.zeros((1, model.n_features_in_))
-    use(model.visible_.mean(blank) if hasattr(model, "visible_") else blank)
-    if names is not None:
-        model.feature_names_in_ = names
 
 
 def _encode(value: Any, arrays: dict[str, Any]) -> Any:
