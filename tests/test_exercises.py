@@ -528,6 +528,12 @@ def test_a_crash_is_described_as_it_was():
     assert grade(lambda p, w, b: (p @ w + b, ...), "input_moments").status == "unfinished"
 
 
+def test_a_failure_shows_the_inputs_unless_they_are_bare_symbols():
+    assert "With\n  errors = [" in grade(lambda e: None, "standard_error").message
+    for name in ("bipolar_mean_field", "laplace_mean"):
+        assert f"When {name} was called,\nit raised" in grade(lambda a: 1 / 0, name).message
+
+
 def test_an_instructors_exercise(capsys):
     doubling = Exercise(random_arrays(x="i"), lambda x: 2 * x, {"That squares.": np.square})
     check(lambda x: x + x, doubling)

@@ -33,10 +33,6 @@ class _Unfinished(Exception):
     pass
 
 
-class _Failed(Exception):
-    """Like `Wrong`, but the student also needs to see the inputs."""
-
-
 def _as_returned(function: Function, case: Case) -> Any:
     return function(*case.values())
 
@@ -96,7 +92,7 @@ class Exercise:
         except _Unfinished:
             return Verdict("unfinished", f"○ {name} is waiting for you: replace the three dots.")
         except Wrong as advice:
-            return Verdict("wrong", f"✗ Not yet. {advice}".replace(" \n", "\n", 1))
+            return Verdict("wrong", f"✗ Not yet. {advice}")
         tried = f" on all {self.n_cases} inputs" if self.n_cases > 1 else ""
         return Verdict("right", f"✓ {name} is right{tried}.")
 
@@ -111,15 +107,12 @@ class Exercise:
             return self._try(name, function, cases[index])
 
         for index, case in enumerate(cases):
-            # Outside the `try`: an error in our own answer is not the student's.
+            # Ours comes first: an error in our own answer is not the student's.
             expected = self._reference(self.answer, case) if self.answer else None
-            try:
-                result = got(index)
-                if self.answer and not self._agree(result, expected):
-                    raise _Failed(*self._difference(result, expected, self._advice(got, cases)))
-            except _Failed as failure:
-                given = [f"  {key} = {_shown(x)}" for key, x in case.items() if _showable(x)]
-                raise Wrong("\n".join(["With" * bool(given), *given, *failure.args])) from None
+            result = got(index)
+            if self.answer and not self._agree(result, expected):
+                lines = self._difference(result, expected, self._advice(got, cases))
+                raise _failure(name, case, *lines)
 
     def _reference(self, function: Function, case: Case) -> Any:
         """What we observe of one of the exercise's own functions."""
@@ -138,24 +131,24 @@ class Exercise:
             except (Exception, SystemExit) as error:
                 if isinstance(error, NotImplementedError) and not str(error):
                     raise _Unfinished from None
-                raise _Failed(_crash(error, name, case)) from None
+                raise _failure(name, case, _crash(error, name, case)) from None
             if result is ... or (isinstance(result, tuple) and any(p is ... for p in result)):
                 raise _Unfinished
             if result is None:
-                raise _Failed("it returned nothing. Is a `return` missing?")
+                raise _failure(name, case, "it returned nothing. Is a `return` missing?")
             results.append(result)
             return result
 
         try:
             with np.errstate(all="ignore"):
                 return self.observe(attempt, deepcopy(case))
-        except (_Unfinished, _Failed, Wrong):
+        except (_Unfinished, Wrong):
             raise
         except Exception as error:
             if not results:
                 raise
             problem = "which is not in the form that the exercise asks for."
-            raise _Failed(f"it returned {_shown(results[-1])},\n{problem}") from error
+            raise _failure(name, case, f"it returned {_shown(results[-1])},", problem) from error
 
     def _agree(self, got: Any, expected: Any) -> bool:
         return equal(got, expected, self.tolerance)
@@ -163,7 +156,7 @@ class Exercise:
     def _advice(self, got: Callable[[int], Any], cases: list[Case]) -> str | None:
         for advice, mistake in self.mistakes.items():
             slips = (self._reference(mistake, case) for case in cases)
-            with suppress(_Unfinished, _Failed, Wrong):  # on a later case, it fails in another way
+            with suppress(_Unfinished, Wrong):  # on a later case, it fails in another way
                 if all(self._agree(got(index), slip) for index, slip in enumerate(slips)):
                     return advice
         return None
@@ -226,8 +219,14 @@ def _general_advice(got: Any, expected: Any) -> str:
     return "This is no mistake that the check knows. Follow this case through your code."
 
 
-def _showable(value: Any) -> bool:
-    return is_symbolic(value) or not (callable(value) or isinstance(value, np.random.Generator))
+def _failure(name: str, case: Case, *lines: str) -> Wrong:
+    """What went wrong, after those inputs that are worth showing."""
+    given = [
+        f"  {key} = {_shown(value)}"
+        for key, value in case.items()
+        if not (callable(value) or isinstance(value, np.random.Generator) or str(value) == key)
+    ]
+    return Wrong("\n".join(["With" if given else f"When {name} was called,", *given, *lines]))
 
 
 def _shown(value: Any) -> str:

@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 from ..symbolic.derivation import as_conditions, as_formula, is_pair, tidied
 from ..symbolic.instances import CHECKED, FALSE, PROVED, UNDECIDED
 from ..symbolic.referee import Referee, name_of, named_in
-from .checker import Exercise, Function, Wrong, _Failed, _Unfinished
+from .checker import Exercise, Function, Wrong, _Unfinished
 
 TRUE = PROVED, CHECKED
 OPERATIONS = {sp.Derivative: "a derivative", sp.Limit: "a limit", sp.Integral: "an integral"}
@@ -60,10 +60,7 @@ class PaperExercise(Exercise):
             raise ValueError("answer must equal question. Try the two in symbolic.steps.")
         if self._left_to_do(self.result) or not self._left_to_do(self.question):
             raise ValueError("finished must accept the answer, and refuse the question.")
-        try:
-            lines = _lines(self._try(name, function, self.arguments))
-        except _Failed as failure:
-            raise Wrong(f"When {name} was called, {failure}") from None
+        lines = _lines(self._try(name, function, self.arguments))
         for number, line in enumerate(lines, start=1):
             before = f"line {number - 1}" if number > 1 else "the question"
             this = f"line {number}" if len(lines) > 1 else "your result"
