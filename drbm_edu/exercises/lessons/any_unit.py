@@ -8,7 +8,6 @@ from ..paper import PaperExercise
 
 low, high, p = sp.symbols("low high p", real=True)
 _mean_square = (1 - p) * low**2 + p * high**2
-_inputs = random_arrays(means="ri", variances="pri")
 
 EXERCISES = {
     "two_state_variance": PaperExercise(
@@ -20,7 +19,7 @@ EXERCISES = {
         mistakes={"That is the mean square. Subtract the square of the mean.": _mean_square},
     ),
     "total_moments": Exercise(
-        lambda rng, n: _inputs(rng, n) | {"chances": rng.dirichlet([3] * n)},
+        random_arrays(means="ri", variances="pri", chances=lambda rng, n: rng.dirichlet([3] * n)),
         lambda m, variances, P: (m @ P, (variances + m**2) @ P - (m @ P) ** 2),
         {
             "Add the variance of the means.": lambda m, v, P: (m @ P, v @ P),

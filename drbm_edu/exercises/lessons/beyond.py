@@ -8,7 +8,7 @@ import sympy as sp
 from scipy.special import expit, softmax
 
 from ...formulas import rbm
-from ..cases import Case, random_arrays, with_numbers
+from ..cases import Case, between, random_arrays
 from ..checker import Exercise, Function
 from ..paper import PaperExercise
 
@@ -98,7 +98,7 @@ EXERCISES = {
         },
     ),
     "wide_score": Exercise(
-        with_numbers(random_arrays(V="ri", W="ih", b="i", c="h"), width=(1.2, 3)),
+        random_arrays(V="ri", W="ih", b="i", c="h", width=between(1.2, 3)),
         _score,
         {
             "That is the slope of F. The score is minus that.": lambda *given: -_score(*given),
@@ -107,7 +107,7 @@ EXERCISES = {
         },
     ),
     "warm_step": Exercise(
-        with_numbers(random_arrays(V="ri", G="ri", noise="ri"), step=(0.1, 0.4), T=(1.2, 3)),
+        random_arrays(V="ri", G="ri", noise="ri", step=between(0.1, 0.4), T=between(1.2, 3)),
         _warm_step,
         {
             "That is the step at T = 1.": partial(_warm_step, power=0),

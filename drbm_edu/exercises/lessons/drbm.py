@@ -9,11 +9,12 @@ from scipy.special import softmax
 
 from ... import units
 from ...formulas import rbm
-from ..cases import Case, random_arrays
+from ..cases import Case, any_class, random_arrays
 from ..checker import Exercise, Function
 from ..paper import PaperExercise
 
 STATE_SETS = [[0, 1], [-1, 1], [0, 1, 2], [-1, 0, 1], [-2, 0, 3]]
+UNITS = [units.Bipolar(), units.Bernoulli(), units.Binomial(3)]
 
 v, W, b, c, Z, alpha0, alpha1 = sp.symbols("v W b c Z alpha0 alpha1", real=True)
 # Lesson 01: the weights of h = 0 and h = 1, and their ratio.
@@ -34,17 +35,6 @@ def _chances(rng: np.random.Generator, size: int) -> Case:
 def _labels(rng: np.random.Generator, size: int) -> Case:
     true, guesses = rng.integers(10, size=(2, 2 * size + 1))
     return {"predicted": np.where(rng.random(len(true)) < 0.6, true, guesses), "true": true}
-
-
-def _with_states(rng: np.random.Generator, size: int) -> Case:
-    states = np.array(STATE_SETS[rng.integers(len(STATE_SETS))])
-    return random_arrays(alpha="h")(rng, size) | {"states": states}
-
-
-def _with_unit(rng: np.random.Generator, size: int) -> Case:
-    case = random_arrays(alpha="ch", d="c")(rng, size)
-    unit = [units.Bipolar(), units.Bernoulli(), units.Binomial(3)][size % 3]
-    return case | {"y": int(rng.integers(len(case["d"]))), "unit": unit}
 
 
 def _errors(rng: np.random.Generator, size: int) -> np.ndarray:
@@ -139,7 +129,7 @@ EXERCISES = {
         },
     ),
     "product_of_sums": Exercise(
-        _with_states,
+        random_arrays(alpha="h", states=lambda rng, size: np.array(STATE_SETS[rng.integers(5)])),
         lambda alpha, states: _terms(alpha, states).sum(axis=1).prod(),
         {
             "The axes are swapped: a factor is one unit.": lambda a, s: _terms(a, s).sum(0).prod(),
@@ -159,7 +149,7 @@ EXERCISES = {
         },
     ),
     "class_gradients": Exercise(
-        _with_unit,
+        random_arrays(alpha="ch", d="c", y=any_class, unit=lambda rng, size: UNITS[size % 3]),
         _gradients(),
         {
             "Check the sign: we climb log P(y|x).": _gradients(lambda true, P: P - true),
@@ -180,7 +170,7 @@ EXERCISES = {
         "the bipolar model that you returned has P(y|x) =",
     ),
     "standard_error": Exercise(
-        lambda rng, size: {"errors": _errors(rng, size)},
+        random_arrays(errors=_errors),
         stats.sem,
         {
             "Divide by one less than the runs: use ddof=1.": lambda e: stats.sem(e, ddof=0),
@@ -189,7 +179,7 @@ EXERCISES = {
         },
     ),
     "paired_t": Exercise(
-        lambda rng, size: {"a": _errors(rng, size), "b": _errors(rng, size)},
+        random_arrays(a=_errors, b=_errors),
         lambda a, b: stats.ttest_rel(a, b).statistic,
         {
             "That ignores the pairs. Subtract first.": lambda a, b: stats.ttest_ind(a, b).statistic,

@@ -7,7 +7,7 @@ import sympy as sp
 from scipy.special import expit
 
 from ...formulas.stack import conventional, gaussian, moments, shrinkage
-from ..cases import Case, alpha_symbol, random_arrays, with_numbers
+from ..cases import alpha_symbol, between, random_arrays
 from ..checker import Exercise, Function
 from ..paper import PaperExercise
 
@@ -28,9 +28,8 @@ def _layer_with(shrink: Function) -> Function:
     return lambda p, W, c: expit((p @ W + c) * shrink(moments(p, W, c)[1]))
 
 
-def _fill_case(rng: np.random.Generator, size: int) -> Case:
-    case = random_arrays(v="pi", missing="bi", middle="ph", W1="ih", b="i")(rng, size)
-    return case | {"missing": case["missing"] == 1}
+def _mask(rng: np.random.Generator, size: int) -> np.ndarray:
+    return rng.integers(2, size=size) == 1
 
 
 def _fill_in(v: Any, missing: Any, middle: Any, W1: Any, b: Any) -> Any:
@@ -39,7 +38,7 @@ def _fill_in(v: Any, missing: Any, middle: Any, W1: Any, b: Any) -> Any:
 
 EXERCISES = {
     "bipolar_moments": Exercise(
-        with_numbers(random_arrays(p="pi", w="i"), c=(0.5, 2)),
+        random_arrays(p="pi", w="i", c=between(0.5, 2)),
         _bipolar_moments(),
         {
             "Those are B.13 and B.14. Here an input that is off is −1.": moments,
@@ -90,7 +89,7 @@ EXERCISES = {
         n_cases=1,
     ),
     "fill_in": Exercise(
-        _fill_case,
+        random_arrays(v="pi", missing=_mask, middle="ph", W1="ih", b="i"),
         _fill_in,
         {
             "Keep the pixels that are known.": lambda v, missing, *rest: _fill_in(v, True, *rest),

@@ -8,13 +8,8 @@ from scipy.special import expit, softmax
 
 from ... import exact, inference, units
 from ...formulas import drbm, rbm, stack
-from ..cases import Case, alpha_symbol, random_arrays, with_numbers
+from ..cases import Case, alpha_symbol, any_class, between, random_arrays
 from ..checker import Exercise, Function, Wrong
-
-
-def _with_label(rng: np.random.Generator, size: int) -> Case:
-    case = random_arrays(x="pi", W="ih", U="ch", c="h", d="c")(rng, size)
-    return {"x": case.pop("x"), "y": int(rng.integers(len(case["d"])))} | case
 
 
 def _identity_case(rng: np.random.Generator, size: int) -> Case:
@@ -40,6 +35,7 @@ def _relative_energies(sum_out: Function, case: Case) -> Any:
 
 
 BITS = units.Bernoulli()
+_with_label = random_arrays(x="pi", y=any_class, W="ih", U="ch", c="h", d="c")
 EXERCISES = {
     "free_energy": Exercise(
         random_arrays(v="bi", W="ih", b="i", c="h"), lambda v, *p: rbm.free_energy(v[None], *p)[0]
@@ -59,7 +55,7 @@ EXERCISES = {
         lambda x, y, W, U, c, d: drbm.gradient(x[None], np.array([y]), W, U, c, d, BITS)[1],
     ),
     "cd_update": Exercise(
-        with_numbers(random_arrays(v="bi", h="ph", v_new="bi", h_new="ph"), rate=(0.1, 0.5)),
+        random_arrays(v="bi", h="ph", v_new="bi", h_new="ph", rate=between(0.1, 0.5)),
         lambda v, h, v_new, h_new, rate: rate * (np.outer(v, h) - np.outer(v_new, h_new)),
     ),
     "pass_down": Exercise(
@@ -67,9 +63,7 @@ EXERCISES = {
         lambda top, W1, b1, W2, b2: expit(W1 @ expit(W2 @ top + b2) + b1),
     ),
     "input_moments": Exercise(
-        with_numbers(random_arrays(p="pi", w="i"), b=(0.5, 2)),
-        stack.moments,
-        parts=("mean", "variance"),
+        random_arrays(p="pi", w="i", b=between(0.5, 2)), stack.moments, parts=("mean", "variance")
     ),
     "hard_case": Exercise(lambda rng, size: {}, None, observe=_judge_hard_case, n_cases=1),
     "slope_in_p": Exercise(

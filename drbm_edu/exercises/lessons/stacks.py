@@ -100,16 +100,13 @@ def _drop(X: Any, share: float, rng: Any, kept: Function = lambda share: 1 - sha
     return X * (rng.random(X.shape) >= share) / kept(share)
 
 
-def _stack_case(rng: np.random.Generator, size: int) -> Case:
-    def train(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A quick stand-in for CD. Its weights and its biases both depend on the data."""
-        data = np.asarray(data, dtype=float)
-        if data.ndim != 2:
-            raise ValueError(f"train needs a table of rows, not the shape {data.shape}.")
-        signs = np.resize([1.0, -2.0, 0.5], data.shape[1] + 1)
-        return np.outer(data.mean(axis=0), signs), (data**2).mean() - signs / 2
-
-    return random_arrays(X="pri")(rng, size) | {"train": train}
+def _train(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A quick stand-in for CD. Its weights and its biases both depend on the data."""
+    data = np.asarray(data, dtype=float)
+    if data.ndim != 2:
+        raise ValueError(f"train needs a table of rows, not the shape {data.shape}.")
+    signs = np.resize([1.0, -2.0, 0.5], data.shape[1] + 1)
+    return np.outer(data.mean(axis=0), signs), (data**2).mean() - signs / 2
 
 
 def _stack(X: Any, train: Function, up: Function = lambda XW, c: expit(XW + c)) -> tuple[Any, ...]:
@@ -177,7 +174,7 @@ EXERCISES = {
         parts=("grad_W", "grad_b", "grad_c"),
     ),
     "stack_two": Exercise(
-        _stack_case,
+        random_arrays(X="pri", train=lambda rng, size: _train),
         _stack,
         {
             "The second RBM learns the first one's hidden units.": lambda X, train: train(X) * 2,
