@@ -12,20 +12,10 @@ from .._checks import check_choice
 from ..symbolic.derivation import say
 from .cases import random_arrays
 from .checker import Exercise, Function, Verdict, Wrong
-from .lessons import (
-    any_unit,
-    beyond,
-    drbm,
-    inferences,
-    open_questions,
-    retired,
-    stacks,
-    tables,
-    units,
-)
+from .lessons import beyond, drbm, retired, stacks
 from .paper import PaperExercise
 
-_LESSONS = drbm, stacks, units, inferences, beyond, tables, any_unit, retired, open_questions
+_LESSONS = drbm, stacks, beyond, retired
 _EXERCISES = {name: task for lessons in _LESSONS for name, task in lessons.EXERCISES.items()}
 NAMES = tuple(_EXERCISES)
 Which = Exercise | str | None

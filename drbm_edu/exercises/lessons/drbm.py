@@ -1,26 +1,31 @@
-"""The exercises of lessons 00, 01, 02, 04 and 05."""
+"""The exercises of lessons 00 to 05, on the Discriminative RBM."""
 
 from typing import Any
 
 import numpy as np
 import sympy as sp
 from scipy import stats
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from ... import units
 from ...formulas import rbm
+from ...symbolic import N, alpha
 from ..cases import Case, any_class, random_arrays
 from ..checker import Exercise, Function
 from ..paper import PaperExercise
 
 STATE_SETS = [[0, 1], [-1, 1], [0, 1, 2], [-1, 0, 1], [-2, 0, 3]]
 UNITS = [units.Bipolar(), units.Bernoulli(), units.Binomial(3)]
+# For each size of case: ordinary values first, then those at which a formula breaks.
+BINOMIAL_INPUTS = [[0.7, -0.7, 1.3, -2.1, 0.1], [0.0], [1000.0, -1000.0], [1e-13, -1e-13]]
 
 v, W, b, c, Z, alpha0, alpha1 = sp.symbols("v W b c Z alpha0 alpha1", real=True)
 # Lesson 01: the weights of h = 0 and h = 1, and their ratio.
 off, on, odds = sp.exp(b * v), sp.exp(b * v + c + v * W), sp.exp(c + v * W)
 # Lesson 02: two units' factors.
 first, second = sp.exp(-alpha0) + sp.exp(alpha0), 1 + sp.exp(alpha1) + sp.exp(2 * alpha1)
+# Lesson 03: the index and the ratio of a geometric sum, and a unit with three states.
+_k, _r, _ternary = sp.Symbol("k", integer=True), sp.exp(alpha), units.States([-1, 0, 1])
 # Lesson 04: log P(y = 1 | x), and its slope in c.
 log_P = sp.log((1 + sp.exp(alpha1)) / (2 + sp.exp(alpha0) + sp.exp(alpha1)))
 for_c = log_P.diff(alpha0) + log_P.diff(alpha1)
@@ -37,16 +42,21 @@ def _labels(rng: np.random.Generator, size: int) -> Case:
     return {"predicted": np.where(rng.random(len(true)) < 0.6, true, guesses), "true": true}
 
 
-def _errors(rng: np.random.Generator, size: int) -> np.ndarray:
-    return rng.normal(7, 0.5, 2 * size + 1).round(1)
-
-
 def _Z(W: Any, b: Any, c: Any) -> float:
     return np.exp(rbm.log_partition(W, b, c))
 
 
+def _is_factored(result: sp.Expr) -> bool:
+    factors = sp.Mul.make_args(sp.expand_power_exp(result))
+    return not any(factor.has(alpha0) and factor.has(alpha1) for factor in factors)
+
+
 def _terms(alpha: Any, states: Any) -> np.ndarray:
     return np.exp(np.outer(alpha, states))
+
+
+def _binomial_case(rng: np.random.Generator, size: int) -> Case:
+    return {"alpha": float(rng.choice(BINOMIAL_INPUTS[size - 2])), "N": int(rng.integers(1, 8))}
 
 
 def _gradients(delta: Function = np.subtract, slope: str = "mean") -> Function:
@@ -59,11 +69,6 @@ def _gradients(delta: Function = np.subtract, slope: str = "mean") -> Function:
     return gradients
 
 
-def _is_factored(result: sp.Expr) -> bool:
-    factors = sp.Mul.make_args(sp.expand_power_exp(result))
-    return not any(factor.has(alpha0) and factor.has(alpha1) for factor in factors)
-
-
 def _bipolar_predictions(convert: Function, case: Case) -> np.ndarray:
     """Many sets of parameters give one P(y|x), so only that is compared."""
     *bernoulli, x = case.values()
@@ -74,6 +79,10 @@ def _bipolar_predictions(convert: Function, case: Case) -> np.ndarray:
 def _scaled(scale: float, shift: float) -> Function:
     """Scale α, and move d by `shift` times the sums of the old U."""
     return lambda W, U, c, d: (scale * W, scale * U, scale * c, d + shift * U.sum(axis=1))
+
+
+def _errors(rng: np.random.Generator, size: int) -> np.ndarray:
+    return rng.normal(7, 0.5, 2 * size + 1).round(1)
 
 
 EXERCISES = {
@@ -136,6 +145,38 @@ EXERCISES = {
             "Multiply the units' sums; do not add them.": lambda a, s: _terms(a, s).sum(),
             "That holds only for the states 0 and 1.": lambda a, s: (1 + np.exp(a)).prod(),
         },
+    ),
+    "ternary_mean": Exercise(
+        random_arrays(alpha="h"),
+        _ternary.mean,
+        {
+            "That is the bipolar unit. The state 0 adds exp(0) = 1 to the sum.": np.tanh,
+            "That is A(α). Differentiate it.": _ternary.log_partition,
+            "Divide by the sum of the three terms.": lambda a: 2 * np.sinh(a),
+        },
+    ),
+    "symmetric_factor": PaperExercise(
+        (alpha, N),
+        sp.Sum(sp.exp(_k * alpha), (_k, -N, N)),
+        (_r**-N - _r ** (N + 1)) / (1 - _r),
+        goal="Multiply by exp(α) and subtract, until no sum is left.",
+        given=sp.Ne(alpha, 0),
+        mistakes={
+            "That is A.18, but here the first term is not 1.": (1 - _r ** (N + 1)) / (1 - _r),
+            "The last power rises too, from N to N + 1.": (_r**-N - _r**N) / (1 - _r),
+            "That is (1 − exp(α)) times the factor, so divide it.": _r**-N - _r ** (N + 1),
+        },
+    ),
+    "binomial_log_partition": Exercise(
+        _binomial_case,
+        lambda a, N: logsumexp(a * np.arange(N + 1)),
+        {
+            "There are N + 1 states, from 0 to N.": lambda a, N: logsumexp(a * np.arange(N)),
+            "For a negative α the largest exponent is 0, not Nα.": lambda a, N: (
+                a * N + np.log(np.exp(-a * np.arange(N + 1)).sum())
+            ),
+        },
+        n_cases=40,
     ),
     "slope_for_input": PaperExercise(
         (W, alpha0, alpha1),

@@ -1,23 +1,17 @@
-"""The exercises of lessons 06, 07 and 10."""
+"""The exercises of lessons 06 to 09, on stacks of RBMs."""
 
-import warnings
 from functools import partial
 from typing import Any
 
 import numpy as np
 import sympy as sp
 from scipy.special import expit
-from sklearn.base import clone
-from sklearn.datasets import load_wine
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import Pipeline
 
-from ... import DBN, DRBM
 from ...formulas import rbm
 from ...formulas.binary import flip
+from ...formulas.stack import conventional, gaussian, moments, shrinkage
 from ...symbolic import sigmoid
-from ..cases import Case, random_arrays
+from ..cases import Case, alpha_symbol, between, random_arrays
 from ..checker import Exercise, Function, RandomExercise, Wrong
 from ..equal import numbers
 from ..paper import PaperExercise
@@ -25,7 +19,8 @@ from ..paper import PaperExercise
 # Few enough for a function that loops over the rows in Python.
 N_DRAWS, N_CALLS = 3000, 10
 
-w, c, x, w1, w2, w3 = sp.symbols("w c x w1 w2 w3", real=True)
+w, c, x, w1, w2, w3, mu, alpha, m = sp.symbols("w c x w1 w2 w3 mu alpha m", real=True)
+kappa, rho = sp.symbols("kappa rho", positive=True)
 # Lesson 06: one pixel and one hidden unit.
 Z = 2 + sp.exp(c) + sp.exp(c + w)
 data, dreams = 1 / (1 + sp.exp(-c - w)), (sp.exp(c) + sp.exp(c + w)) / Z
@@ -34,6 +29,8 @@ q1: Any = sigmoid(x * w1)
 q2: Any = sigmoid(q1 * w2)
 P: Any = sigmoid(q2 * w3)
 way_down = w3 * q2 * (1 - q2) * w2 * q1 * (1 - q1)
+# Lesson 09: the chances of +1 and −1, for a unit whose mean is m.
+on, off = (1 + m) / 2, (1 - m) / 2
 
 
 def _gibbs_case(rng: np.random.Generator, size: int) -> Case:
@@ -87,19 +84,6 @@ def _cd_over(divisor: Function) -> Function:
     )
 
 
-def _dropout_factors(drop: Function, case: Case) -> np.ndarray:
-    X = np.tile([0.2, 0.8], (N_DRAWS, 1)) * np.linspace(0.5, 1, N_DRAWS)[:, None]
-    factors = _sampled(drop(X, *case.values()), "X", X) / X
-    survivors, dropped = factors[factors != 0], factors == 0
-    if not np.isfinite(survivors).all() or (survivors.size and np.ptp(survivors) > 1e-4):
-        raise Wrong("Each entry should become 0, or be multiplied by one common factor.")
-    return np.column_stack([dropped, dropped.all(axis=1), factors.mean(axis=1)])
-
-
-def _drop(X: Any, share: float, rng: Any, kept: Function = lambda share: 1 - share) -> Any:
-    return X * (rng.random(X.shape) >= share) / kept(share)
-
-
 def _train(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A quick stand-in for CD. Its weights and its biases both depend on the data."""
     data = np.asarray(data, dtype=float)
@@ -114,26 +98,37 @@ def _stack(X: Any, train: Function, up: Function = lambda XW, c: expit(XW + c)) 
     return W1, c1, *train(up(X @ W1, c1))
 
 
-def _judge_project(make: Function, _: Case) -> None:
-    model = make()
-    if not isinstance(model, Pipeline) or not isinstance(model[-1], DRBM | DBN):
-        raise Wrong("Return a pipeline that ends in a DRBM or a DBN: make_pipeline(scaler, model).")
-    if hasattr(model[-1], "classes_"):
-        raise Wrong("Return the pipeline unfitted. The check fits it on each fold's training rows.")
-    # One pipeline must always earn one verdict.
-    settings = model.get_params().items()
-    seeds = {key: 0 for key, value in settings if key.endswith("random_state") and value is None}
-    X, y = load_wine(return_X_y=True)
-    try:
-        # A warning for each fold would bury the verdict, which says the same.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            seeded = clone(model).set_params(**seeds)
-            score = cross_val_score(seeded, X, y, error_score="raise").mean()
-    except Exception as error:
-        raise Wrong(f"On the wines, your pipeline raised {type(error).__name__}: {error}") from None
-    if score < 0.95:
-        advice = " Nothing in it scales the inputs." if len(model) == 1 else ""
-        raise Wrong(f"It scores {score:.1%}, and needs 95%.{advice}")
+def _bipolar_moments(scale: int = 4, power: int = 2) -> Function:
+    return lambda p, w, c: ((2 * p - 1) @ w + c, scale * p * (1 - p) @ w**power)
+
+
+def _average_tanh(kappa_squared: sp.Expr) -> sp.Expr:
+    return sp.tanh(mu / sp.sqrt(1 + kappa_squared * rho**2))
+
+
+def _layer_with(shrink: Function) -> Function:
+    return lambda p, W, c: expit((p @ W + c) * shrink(moments(p, W, c)[1]))
+
+
+def _mask(rng: np.random.Generator, size: int) -> np.ndarray:
+    return rng.integers(2, size=size) == 1
+
+
+def _fill_in(v: Any, missing: Any, middle: Any, W1: Any, b: Any) -> Any:
+    return np.where(missing, expit(W1 @ middle + b), v)
+
+
+def _dropout_factors(drop: Function, case: Case) -> np.ndarray:
+    X = np.tile([0.2, 0.8], (N_DRAWS, 1)) * np.linspace(0.5, 1, N_DRAWS)[:, None]
+    factors = _sampled(drop(X, *case.values()), "X", X) / X
+    survivors, dropped = factors[factors != 0], factors == 0
+    if not np.isfinite(survivors).all() or (survivors.size and np.ptp(survivors) > 1e-4):
+        raise Wrong("Each entry should become 0, or be multiplied by one common factor.")
+    return np.column_stack([dropped, dropped.all(axis=1), factors.mean(axis=1)])
+
+
+def _drop(X: Any, share: float, rng: Any, kept: Function = lambda share: 1 - share) -> Any:
+    return X * (rng.random(X.shape) >= share) / kept(share)
 
 
 EXERCISES = {
@@ -203,6 +198,66 @@ EXERCISES = {
             "q is already a sigmoid's output.": lambda d, W, q: d @ W.T * expit(q) * expit(-q),
         },
     ),
+    "bipolar_moments": Exercise(
+        random_arrays(p="pi", w="i", c=between(0.5, 2)),
+        _bipolar_moments(),
+        {
+            "Those are B.13 and B.14. Here an input that is off is −1.": moments,
+            "−1 and +1 lie further apart than 0 and 1, and vary more.": _bipolar_moments(scale=1),
+            "Scaling by w multiplies a variance by w².": _bipolar_moments(power=1),
+        },
+        parts=("mean", "variance"),
+    ),
+    "average_tanh": PaperExercise(
+        (mu, rho),
+        _average_tanh(kappa**2),
+        _average_tanh(sp.pi / 2),
+        given=sp.Eq(kappa, sp.sqrt(2 * sp.pi) / 2),
+        goal="Match the slopes at 0, and put in the κ that you find.",
+        mistakes={
+            "π/8 suits the sigmoid. Match the slopes again.": _average_tanh(sp.pi / 8),
+            "The 2 in 2Φ(κS) − 1 doubles its slope.": _average_tanh(2 * sp.pi),
+        },
+    ),
+    "gaussian_layer": Exercise(
+        random_arrays(p="pri", W="ih", c="h"),
+        gaussian,
+        {
+            "That is the conventional inference. It makes no use of ρ².": conventional,
+            "The square root is missing.": _layer_with(lambda rho2: shrinkage(rho2) ** 2),
+            "B.14 is ρ² already. Do not square it.": _layer_with(lambda rho2: shrinkage(rho2**2)),
+        },
+    ),
+    "bipolar_slope": PaperExercise(
+        (alpha, m),
+        sp.Derivative(alpha * m - on * sp.log(on) - off * sp.log(off), m),
+        alpha - sp.log(on / off) / 2,
+        given=[m > -1, m < 1],
+        goal="Work the derivative out by hand.",
+        mistakes={
+            "The chain rule needs the slope of each probability in m.": alpha - sp.log(on / off),
+            "The entropy has a minus sign in front of each term.": alpha + sp.log(on / off) / 2,
+        },
+    ),
+    "bipolar_mean_field": Exercise(
+        alpha_symbol,
+        sp.tanh,
+        {
+            "That is the answer for a unit of 0 or 1.": lambda a: (1 + sp.tanh(a / 2)) / 2,
+            "That is the probability of +1. Return the mean m.": lambda a: (1 + sp.tanh(a)) / 2,
+            "The states are 2 apart, so the log-odds of +1 are 2α.": lambda a: sp.tanh(a / 2),
+        },
+        n_cases=1,
+    ),
+    "fill_in": Exercise(
+        random_arrays(v="pi", missing=_mask, middle="ph", W1="ih", b="i"),
+        _fill_in,
+        {
+            "Keep the pixels that are known.": lambda v, missing, *rest: _fill_in(v, True, *rest),
+            "The mask is the wrong way round.": lambda v, mask, *rest: _fill_in(v, ~mask, *rest),
+            "The sigmoid is missing.": lambda v, mask, h, W1, b: np.where(mask, W1 @ h + b, v),
+        },
+    ),
     "drop_inputs": RandomExercise(
         lambda rng, size: {"share": [0.2, 0.4, 0.7, 0.1][size - 2], "rng": rng.spawn(1)[0]},
         _drop,
@@ -218,5 +273,4 @@ EXERCISES = {
         "and the mean of result / X were",
         n_cases=4,
     ),
-    "wine_model": Exercise(lambda rng, size: {}, None, observe=_judge_project, n_cases=1),
 }
