@@ -1,9 +1,7 @@
 """An experiment of one's own: any estimators, over seeds, on any data."""
 
-import time
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from functools import partial
 from inspect import signature
 from itertools import product
@@ -15,12 +13,10 @@ import pandas as pd
 from sklearn.base import clone
 
 from .._checks import check_choice, check_count
-from .._version import __version__
 from ..datasets import Dataset, load
-from ..models import DivergenceError, one_thread
 from . import store
 from .fingerprint import fingerprint, users_code
-from .run import Row, Run
+from .run import Row, Run, perform
 from .statistics import METRICS, PARTS
 from .workers import run_all
 
@@ -75,7 +71,8 @@ def compare(
     for (table_key, table), seed, name in product(tables.items(), seeds, models):
         settings = {"data": table_key, "estimator": estimators[name]}
         run = Run(table.name, name, settings | {"early_stopping": bool(early_stopping)}, seed)
-        jobs[run.key] = partial(_perform, run, models[name], table, metric, may_fail=is_list)
+        train = partial(_train_and_measure, models[name], metric)
+        jobs[run.key] = partial(perform, run, train, table, may_fail=is_list)
         keys[name].append(run.key)
 
     path = None if output is None else store.prepare(output)
@@ -160,38 +157,18 @@ def _seeded(model: Any, seed: int) -> Any:
     return clone(model).set_params(**dict.fromkeys(names, seed))
 
 
-def _perform(run: Run, model: Any, data: Dataset, metric: str, may_fail: bool) -> Row:
-    started, model = time.thread_time(), _seeded(model, run.seed)
+def _train_and_measure(model: Any, metric: str, run: Run, data: Dataset) -> Row:
+    model, row = _seeded(model, run.seed), Row()
     stops = run.settings["early_stopping"] and "X_val" in signature(model.fit).parameters
     validation = {"X_val": data.X_val, "y_val": data.y_val} if stops else {}
-    row: Row = {"status": "finished"}
-    try:
-        with one_thread(), warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
-            model.fit(data.X_train, data.y_train, **validation)
-            for part in PARTS:
-                row |= _measure(model, data, part, metric)
-        if caught:  # a worker's warnings would not reach the notebook
-            row["warning"] = str(caught[0].message)
-    except DivergenceError as error:
-        row = {"status": "diverged", "message": str(error)}
-    except Exception as error:
-        if may_fail:
-            row = {"status": "failed", "failure": f"failed with {error!r}"}
-        elif isinstance(error, ValueError):
-            raise ValueError(f"{run.model}, with seed {run.seed}: {error}") from error
-        else:
-            raise
-    seconds = round(time.thread_time() - started, 1)
-    return asdict(run) | row | {"seconds": seconds, "version": __version__}
-
-
-def _measure(model: Any, data: Dataset, part: str, metric: str) -> Row:
-    X, y = getattr(data, f"X_{part}"), np.ravel(getattr(data, f"y_{part}"))
-    wrong = pd.Series(np.ravel(model.predict(X)) != y)
-    measures = {"error": wrong.mean(), "balanced_error": wrong.groupby(y).mean().mean()}
-    if metric == "log_loss":
-        # A class that the model never saw has the probability 0, and one 0 must not cost ∞.
-        chances = (model.predict_proba(X) * (model.classes_ == y[:, None])).sum(axis=1)
-        measures["log_loss"] = -np.log(chances.clip(1e-15)).mean()
-    return {f"{part}_{name}": round(float(value), 6) for name, value in measures.items()}
+    model.fit(data.X_train, data.y_train, **validation)
+    for part in PARTS:
+        X, y = getattr(data, f"X_{part}"), np.ravel(getattr(data, f"y_{part}"))
+        wrong = pd.Series(np.ravel(model.predict(X)) != y)
+        measures = {"error": wrong.mean(), "balanced_error": wrong.groupby(y).mean().mean()}
+        if metric == "log_loss":
+            # A class that the model never saw has the probability 0, and one 0 must not cost ∞.
+            chances = (model.predict_proba(X) * (model.classes_ == y[:, None])).sum(axis=1)
+            measures["log_loss"] = -np.log(chances.clip(1e-15)).mean()
+        row |= {f"{part}_{name}": round(float(value), 6) for name, value in measures.items()}
+    return row

@@ -3,6 +3,7 @@
 import json
 import time
 import warnings
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
@@ -10,15 +11,16 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from .. import datasets, inference, units
+from .. import inference, units
 from .._version import __version__
+from ..datasets import Dataset, load
 from ..models import DBN, DRBM, DivergenceError, one_thread
 
 Row = dict[str, Any]
+Fit = Callable[["Run", Dataset], Row]  # trains a model, and returns what it measures
 QUICK_DATA = "mnist-5k"
 UNITS = {
     "Bernoulli": units.Bernoulli(),
@@ -60,30 +62,46 @@ class Run:
         return replace(self, dataset=QUICK_DATA, settings=settings, seed=min(self.seed, 1))
 
 
-def perform(run: Run) -> Row:
-    """Train and measure. A run that diverges gives a row that says so."""
-    data, started = _load(run.dataset, run.split), time.thread_time()
+def _train_and_measure(run: Run, data: Dataset) -> Row:
+    """A run of the named experiments, whose settings say how to build its model."""
     X, y = (data.X_train, data.y_train) if run.validation else data.train_and_val()
     val = (data.X_val, data.y_val) if run.validation else ()
+    model, row = _TRAINERS[run.model](dict(run.settings), run.seed, X, y, val)
+    parts = {"train": (X, y), "val": val, "test": (data.X_test, data.y_test)}
+    for part, rows in parts.items():
+        if rows:
+            row |= {f"{part}_{k}": v for k, v in _measures(model, *rows).items()}
+    if run.model == "DBN" and "unit" not in run.settings:
+        n_samples = 100 if run.dataset == QUICK_DATA else 5000
+        row["distances"] = _distances(model, data.X_test[:10], n_samples)
+    return row
+
+
+def perform(
+    run: Run, train: Fit = _train_and_measure, data: Dataset | None = None, may_fail: bool = False
+) -> Row:
+    """Train and measure, by default on the data that the run names. Divergence is a result too."""
+    data, started = data or _load(run.dataset, run.split), time.thread_time()
     try:
-        # A poor fit shows in its row, and a warning would only break the progress bar.
-        with one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model, row = _TRAINERS[run.model](dict(run.settings), run.seed, X, y, val)
-            parts = {"train": (X, y), "val": val, "test": (data.X_test, data.y_test)}
-            for part, rows in parts.items():
-                if rows:
-                    row |= {f"{part}_{k}": v for k, v in _measures(model, *rows).items()}
-            if run.model == "DBN" and "unit" not in run.settings:
-                n_samples = 100 if run.dataset == QUICK_DATA else 5000
-                row["distances"] = _distances(model, data.X_test[:10], n_samples)
-        row["status"] = "finished"
+        with one_thread(), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            row = train(run, data) | {"status": "finished"}
+        if caught:  # a worker's warnings would not reach the notebook
+            row["warning"] = str(caught[0].message)
     except DivergenceError as error:
         row = {"status": "diverged", "message": str(error)}
+    except Exception as error:
+        if may_fail:
+            row = {"status": "failed", "failure": f"failed with {error!r}"}
+        elif isinstance(error, ValueError):
+            raise ValueError(f"{run.model}, with seed {run.seed}: {error}") from error
+        else:
+            raise
     seconds = round(time.thread_time() - started, 1)
     return asdict(run) | row | {"seconds": seconds, "version": __version__}
 
 
-_load = lru_cache(maxsize=1)(datasets.load)
+_load = lru_cache(maxsize=1)(load)
 
 
 def _measures(model: Any, X: Any, y: np.ndarray) -> Row:
