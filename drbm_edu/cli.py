@@ -4,7 +4,7 @@ import argparse
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -41,15 +41,12 @@ def _split_off_jupyter_options(words: list[str]) -> tuple[list[str], list[str]]:
         return words, []
     from jupyterlab.labapp import LabApp
 
-    def is_among(name: str, keys: Iterable[str | tuple[str, ...]]) -> bool:
-        return any(name in (key if isinstance(key, tuple) else [key]) for key in keys)
-
     ours, theirs, rest = [], [], iter(words)
     for word in rest:
         name, equals, _ = word.lstrip("-").partition("=") if word[:1] == "-" else ("", "", "")
-        if is_among(name, LabApp.aliases) or re.fullmatch(r"[A-Z]\w*(\.\w+)+", name):
+        if name in LabApp.aliases or re.fullmatch(r"[A-Z]\w*(\.\w+)+", name):
             theirs += [word, *islice(rest, 0 if equals else 1)]  # `--port 8899` names no folder
-        elif is_among(name, [*LabApp.flags, "help-all"]):
+        elif name in (*LabApp.flags, "help-all"):
             theirs.append(word)
         else:
             ours.append(word)
@@ -123,9 +120,8 @@ def _lab(arguments: argparse.Namespace) -> None:
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{quote(first.name)}",
         "--ContentsManager.pre_save_hook=drbm_edu.reopening.keep_pictures",
+        "--allow-root",  # for containers, where there is no other user
     ]
-    if os.name == "posix" and os.geteuid() == 0 and "--allow-root" not in arguments.passed_on:
-        options.append("--allow-root")  # as in containers, where there is no other user
     LabApp.launch_instance(options + arguments.passed_on)
 
 
