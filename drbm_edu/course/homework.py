@@ -24,6 +24,7 @@ mark({name}, "{name}", seed=0)
 mark({name}, "{name}", seed=1)
 ### END HIDDEN TESTS"""
 CHECK = re.compile(r"^check\((\w+)\)", re.MULTILINE)
+LESSON_LINK = re.compile(r"\[([^\[\]]*)\]\([\w./]+\.ipynb[^)]*\)")  # a homework has no lessons
 # What there is to try in an explorer, up to the next heading; and paragraphs about its buttons.
 TOUR = re.compile(r"^\*\*Try this\b(?s:.*?)(?=^#|\Z)|^.*(\*\*Run\b|[Pp]ress \*\*).*", re.MULTILINE)
 
@@ -39,7 +40,10 @@ def write_course(folder: Path, lessons: list[Path]) -> list[str]:
         if target.exists():
             notes.append(f"Kept {shown}.")
             continue
-        notebook = _assignment(lesson, target.parent)
+        notebook = _assignment(lesson)
+        if any("](docs/" in cell.source for cell in notebook.cells):
+            for name, text in lab.pages().items():
+                lab.write_new(target.parent / name, LESSON_LINK.sub(r"\1", text))
         lab.write_new(target, nbformat.writes(notebook))
         points = sum(c.metadata.get("nbgrader", {}).get("points", 0) for c in notebook.cells)
         notes.append(f"Wrote {shown} ({points} points).")
@@ -49,7 +53,7 @@ def write_course(folder: Path, lessons: list[Path]) -> list[str]:
     return [*notes, f"Next, in {folder}, run: nbgrader generate_assignment {first}"]
 
 
-def _assignment(lesson: Path, folder: Path) -> nbformat.NotebookNode:
+def _assignment(lesson: Path) -> nbformat.NotebookNode:
     """The lesson as far as its last exercise, less the cells that are tagged "spoiler"."""
     notebook, sheet = nbformat.read(lesson, 4), []
     solutions = [cell for cell in notebook.cells if lab.is_solution(cell)]
@@ -57,7 +61,7 @@ def _assignment(lesson: Path, folder: Path) -> nbformat.NotebookNode:
         is_shown = not {"solution", "spoiler"} & set(cell.metadata.get("tags", ()))
         if cell.cell_type != "code":
             if is_shown and (text := TOUR.sub("", cell.source).strip()):
-                text = lab.with_links(text, lesson, folder, has_lessons=False)
+                text = LESSON_LINK.sub(r"\1", text).replace("](../docs/", "](docs/")
                 sheet.append(new_markdown_cell(text))
         elif asked := CHECK.search(cell.source):
             solution = re.findall(r"(?s)```python\n(.*?)```", solutions.pop(0).source)[0]

@@ -1,8 +1,6 @@
 """Laying the lessons out in a student's folder, without ever losing their edits."""
 
 import json
-import re
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,9 +10,9 @@ from .._files import write_atomically
 NO_SOLUTIONS = ".no-solutions"
 # For `pytest --nbval`, and for slides.
 BESIDE_THE_LESSONS = ("conftest.py", "nbval.cfg", "rise.css")
-FOR_INSTRUCTORS = ("teaching.md", "homework.md")
+# The pages of docs/ that the lessons link to, and those that these link to.
+PAGES = ("api", "departures", "notation", "references", "results", "tables", "units", "using")
 TEMPLATES = Path(__file__).with_name("templates")
-LINK = re.compile(r"(!?)\[([^\[\]]*)\]\((\.\./[\w./-]+|[\w./-]+\.(?:md|ipynb|png))(#[^)\s]*)?\)")
 
 
 def lessons() -> list[Path]:
@@ -55,6 +53,8 @@ def lay_out(folder: Path, solutions: bool = True) -> list[str]:
             changed.append(lesson)
     for name in BESIDE_THE_LESSONS:
         write_new(folder / name, (lessons()[0].parent / name).read_bytes())
+    for name, text in pages().items():
+        write_new(folder / name, text.replace("](../notebooks/", "](../"))
     write_new(folder / "pytest.ini", (TEMPLATES / "pytest.txt").read_bytes())
     notes = [f"Added {_numbers(added)}."] if 0 < len(added) < len(copies) else []
     if changed:
@@ -77,27 +77,10 @@ def is_solution(cell: dict[str, Any]) -> bool:
     return "solution" in cell["metadata"].get("tags", ())
 
 
-def with_links(text: str, origin: Path, folder: Path, has_lessons: bool = True) -> str:
-    """Copy the pages that a text links to, and theirs, into `folder`/docs. Mend its links."""
-    root, seen = lessons()[0].parents[1], set()
-
-    def mend(origin: Path, link: re.Match[str]) -> str:
-        bang, words, address, anchor = link.groups("")
-        target, is_in_docs = (origin.parent / address).resolve(), origin.suffix != ".ipynb"
-        if has_lessons and target in lessons():
-            return f"{bang}[{words}]({'../' if is_in_docs else ''}{target.name}{anchor})"
-        is_ours = target.parent in (root / "docs", root / "figures") and target.exists()
-        if not is_ours or target.suffix not in (".md", ".png") or target.name in FOR_INSTRUCTORS:
-            return words
-        if target not in seen:
-            seen.add(target)
-            copy: str | bytes = target.read_bytes()
-            if target.suffix == ".md":
-                copy = LINK.sub(partial(mend, target), target.read_text("utf-8"))
-            write_new(folder / "docs" / target.name, copy)
-        return f"{bang}[{words}]({'' if is_in_docs else 'docs/'}{target.name}{anchor})"
-
-    return LINK.sub(partial(mend, origin), text)
+def pages() -> dict[str, str]:
+    """Each page's text, by its place in a student's folder."""
+    root, names = lessons()[0].parents[1], [f"docs/{page}.md" for page in PAGES]
+    return {name: (root / name).read_text("utf-8") for name in names}
 
 
 def write_new(target: Path, content: str | bytes) -> bool:
@@ -111,13 +94,9 @@ def write_new(target: Path, content: str | bytes) -> bool:
 
 
 def _copy_for(folder: Path, lesson: Path) -> str:
-    notebook = json.loads(lesson.read_bytes())
+    notebook = json.loads(lesson.read_text("utf-8").replace("](../docs/", "](docs/"))
     if (folder / NO_SOLUTIONS).exists():
         notebook["cells"] = [cell for cell in notebook["cells"] if not is_solution(cell)]
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "markdown":
-            text = with_links("".join(cell["source"]), lesson, folder)
-            cell["source"] = text.splitlines(keepends=True)
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
