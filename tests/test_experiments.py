@@ -29,7 +29,7 @@ def test_every_experiment_runs_quickly_and_only_once(tmp_path, capsys):
     for _ in range(2):
         assert main(["reproduce", "--quick", "--jobs", "1", "--output", str(path)]) == 0
         assert keys(path) == planned(*experiments.NAMES)
-    assert "The other 0 " in capsys.readouterr().out
+    assert f"{len(keys(path))} of {len(keys(path))} runs are already" in capsys.readouterr().out
 
 
 @pytest.mark.slow

@@ -12,7 +12,6 @@ from . import store
 from .run import UNITS, Row, Run, perform
 from .workers import run_all
 
-UNKNOWN_SECONDS, QUICK_SECONDS = 60.0, 0.2
 NAMES = tuple(sorted(file.stem for file in store.MEASURED.glob("*.jsonl")))
 GRID_UNITS = ("Bernoulli", "Bipolar", "Binomial(4)", "Binomial(8)")
 GRID_SIZES = (50, 100, 500, 1000)
@@ -37,18 +36,13 @@ def reproduce(
         check_choice("experiment", name, NAMES)
     wanted = {run.key: run for name in names for run in plan(name, dataset, quick)}
     output = store.prepare(output)
-    done, ours = store.read(output), measured(*names)
+    done = store.read(output)
     runs = [run for key, run in wanted.items() if key not in done]
     if not scheduler:
         # Download once, or fail now, rather than in every worker.
         for name in {run.dataset for run in runs}:
             datasets.load(name)
-    guess = QUICK_SECONDS if quick else UNKNOWN_SECONDS
-    seconds = sum(ours.get(run.key, {}).get("seconds") or guess for run in runs)
-    print(
-        f"{len(wanted) - len(runs)} of {len(wanted)} runs are already in {output}. The other "
-        f"{len(runs)} should take about {seconds / 60:.1f} minutes of one core."
-    )
+    print(f"{len(wanted) - len(runs)} of {len(wanted)} runs are already in {output}.")
     return len(run_all([partial(perform, run) for run in runs], output, n_jobs, scheduler))
 
 
