@@ -24,7 +24,7 @@ mark({name}, "{name}", seed=0)
 mark({name}, "{name}", seed=1)
 ### END HIDDEN TESTS"""
 CHECK = re.compile(r"^check\((\w+)\)", re.MULTILINE)
-LESSON_LINK = re.compile(r"\[([^\[\]]*)\]\([\w./]+\.ipynb[^)]*\)")  # a homework has no lessons
+LOCAL_LINK = re.compile(r"\[([^\[\]]*)\]\([\w./]+\.(?:ipynb|md)[^)]*\)")  # only its words stay
 # What there is to try in an explorer, up to the next heading; and paragraphs about its buttons.
 TOUR = re.compile(r"^\*\*Try this\b(?s:.*?)(?=^#|\Z)|^.*(\*\*Run\b|[Pp]ress \*\*).*", re.MULTILINE)
 
@@ -41,9 +41,6 @@ def write_course(folder: Path, lessons: list[Path]) -> list[str]:
             notes.append(f"Kept {shown}.")
             continue
         notebook = _assignment(lesson)
-        if any("](docs/" in cell.source for cell in notebook.cells):
-            for name, text in lab.pages().items():
-                lab.write_new(target.parent / name, LESSON_LINK.sub(r"\1", text))
         lab.write_new(target, nbformat.writes(notebook))
         points = sum(c.metadata.get("nbgrader", {}).get("points", 0) for c in notebook.cells)
         notes.append(f"Wrote {shown} ({points} points).")
@@ -61,8 +58,7 @@ def _assignment(lesson: Path) -> nbformat.NotebookNode:
         is_shown = not {"solution", "spoiler"} & set(cell.metadata.get("tags", ()))
         if cell.cell_type != "code":
             if is_shown and (text := TOUR.sub("", cell.source).strip()):
-                text = LESSON_LINK.sub(r"\1", text).replace("](../docs/", "](docs/")
-                sheet.append(new_markdown_cell(text))
+                sheet.append(new_markdown_cell(LOCAL_LINK.sub(r"\1", text)))
         elif asked := CHECK.search(cell.source):
             solution = re.findall(r"(?s)```python\n(.*?)```", solutions.pop(0).source)[0]
             sheet += _exercise(asked[1], CHECK.sub("", cell.source), solution)

@@ -53,8 +53,9 @@ def lay_out(folder: Path, solutions: bool = True) -> list[str]:
             changed.append(lesson)
     for name in BESIDE_THE_LESSONS:
         write_new(folder / name, (lessons()[0].parent / name).read_bytes())
-    for name, text in pages().items():
-        write_new(folder / name, text.replace("](../notebooks/", "](../"))
+    for page in PAGES:
+        text = (lessons()[0].parents[1] / "docs" / f"{page}.md").read_text("utf-8")
+        write_new(folder / "docs" / f"{page}.md", text.replace("](../notebooks/", "](../"))
     write_new(folder / "pytest.ini", (TEMPLATES / "pytest.txt").read_bytes())
     notes = [f"Added {_numbers(added)}."] if 0 < len(added) < len(copies) else []
     if changed:
@@ -75,12 +76,6 @@ def refresh(folder: Path, lesson: Path) -> Path:
 
 def is_solution(cell: dict[str, Any]) -> bool:
     return "solution" in cell["metadata"].get("tags", ())
-
-
-def pages() -> dict[str, str]:
-    """Each page's text, by its place in a student's folder."""
-    root, names = lessons()[0].parents[1], [f"docs/{page}.md" for page in PAGES]
-    return {name: (root / name).read_text("utf-8") for name in names}
 
 
 def write_new(target: Path, content: str | bytes) -> bool:
