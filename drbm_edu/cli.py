@@ -108,7 +108,7 @@ def _lab(arguments: argparse.Namespace) -> None:
     if fresh:
         first = refresh(folder, fresh)
         print(f"The clean copy is {first.name}.")
-    print(f"The lessons are in {folder}.", flush=True)
+    print(f"The lessons are in {folder}. For a clean copy of one, add --fresh NUMBER.", flush=True)
     if arguments.copy_only:
         return
     from jupyterlab.labapp import LabApp

@@ -48,17 +48,13 @@ def test_an_unknown_option_is_refused_before_anything_is_copied(option, more, tm
     assert not list(tmp_path.iterdir())
 
 
-def test_edits_are_kept_and_only_they_are_mentioned(lab, tmp_path, capsys):
+def test_edits_are_kept(lab, tmp_path, capsys):
     assert lab() == lab() == []
-    saved = nbformat.read(path := tmp_path / LESSONS[1].name, 4)
-    next(cell for cell in saved.cells if cell.cell_type == "code").execution_count = 99
-    saved.cells.append(nbformat.v4.new_code_cell())
-    nbformat.write(saved, path)
     edited, fresh = tmp_path / LESSONS[4].name, tmp_path / f"{LESSONS[4].stem}_fresh.ipynb"
     clean = edited.read_bytes()
     for path in (edited, fresh, tmp_path / "rise.css"):
         path.write_text("mine")
-    assert lab("--fresh", "4")[0].startswith("Kept your own version of lesson 04.")
+    assert lab("--fresh", "4") == [f"The clean copy is {fresh.stem}2.ipynb."]
     assert edited.read_text() == fresh.read_text() == (tmp_path / "rise.css").read_text() == "mine"
     assert fresh.with_stem(fresh.stem + "2").read_bytes() == clean
     assert main(["lab", str(tmp_path), "--fresh", "44"]) == 1
@@ -70,7 +66,7 @@ def test_a_folder_without_solutions_stays_so(lost, lab, tmp_path):
     assert lab("--no-solutions") == []
     for path in tmp_path.glob(lost):
         path.unlink()
-    assert lab() == ["Added lesson 01."] * (lost == "01_*")
+    assert lab() == []
     lab("--fresh", "04")
     assert with_solutions(tmp_path) == []
     for lesson in LESSONS:
@@ -84,9 +80,8 @@ def test_an_earlier_releases_folder_gets_the_new_lessons(n_lessons, lab, tmp_pat
     for lesson in LESSONS[:n_lessons]:
         nbformat.write(nbformat.v4.new_notebook(cells=[mine]), tmp_path / lesson.name)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    added, kept = lab()
-    assert re.findall(r"\d+", added) == [lesson.name[:2] for lesson in LESSONS[n_lessons:]]
-    assert kept.startswith("Kept your own version of lessons 00, 01")
+    lab()
+    assert sorted(p.name for p in tmp_path.glob("*.ipynb")) == [p.name for p in LESSONS]
     assert before == {path: path.read_bytes() for path in before}
     assert len(with_solutions(tmp_path)) == len(LESSONS) - n_lessons
 

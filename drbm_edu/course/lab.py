@@ -44,26 +44,18 @@ def lay_out(folder: Path, solutions: bool = True) -> list[str]:
     # A folder that was made by an earlier release, or copied without its hidden files, has no mark.
     if not solutions or (sum(map(bool, copies.values())) > 1 and not solved):
         write_new(folder / NO_SOLUTIONS, "drbm-edu leaves the solutions out of this folder.\n")
-    added, changed = [], []
-    for lesson, cells in copies.items():
-        clean = _copy_for(folder, lesson)
-        if write_new(folder / lesson.name, clean):
-            added.append(lesson)
-        elif _texts(cells) != _texts(json.loads(clean)["cells"]):
-            changed.append(lesson)
+    for lesson in lessons():
+        write_new(folder / lesson.name, _copy_for(folder, lesson))
     for name in BESIDE_THE_LESSONS:
         write_new(folder / name, (lessons()[0].parent / name).read_bytes())
     for page in PAGES:
         text = (lessons()[0].parents[1] / "docs" / f"{page}.md").read_text("utf-8")
         write_new(folder / "docs" / f"{page}.md", text.replace("](../notebooks/", "](../"))
     write_new(folder / "pytest.ini", (TEMPLATES / "pytest.txt").read_bytes())
-    notes = [f"Added {_numbers(added)}."] if 0 < len(added) < len(copies) else []
-    if changed:
-        fix = f"For a clean copy of today's, add --fresh {changed[0].name[:2]}."
-        notes.append(f"Kept your own version of {_numbers(changed)}. {fix}")
     if solved and (folder / NO_SOLUTIONS).exists():
-        notes.append(f"There are still solutions in {_numbers(solved)}. Use a new folder.")
-    return notes
+        numbers = ", ".join(lesson.name[:2] for lesson in solved)
+        return [f"There are still solutions in lessons {numbers}. Use a new folder."]
+    return []
 
 
 def refresh(folder: Path, lesson: Path) -> Path:
@@ -99,15 +91,6 @@ def _cells_of(path: Path) -> list[dict[str, Any]]:
     """No cells, if the student's file is absent or is no longer a notebook."""
     try:
         cells = json.loads(path.read_bytes())["cells"]
-        return [{"source": cell["source"], "metadata": dict(cell["metadata"])} for cell in cells]
+        return [{"metadata": dict(cell["metadata"])} for cell in cells]
     except (OSError, ValueError, KeyError, TypeError):
         return []
-
-
-def _texts(cells: list[dict[str, Any]]) -> list[str]:
-    """What a student can edit. Running a lesson and saving it changes none of this."""
-    return [text for cell in cells if (text := "".join(cell["source"]))]
-
-
-def _numbers(some: list[Path]) -> str:
-    return f"lesson{'s' * (len(some) > 1)} {', '.join(lesson.name[:2] for lesson in some)}"
