@@ -25,11 +25,9 @@ def check_number(name: str, value: Any, *, below: float = np.inf, zero: bool = T
         raise ValueError(f"{name} must be a finite number {lower}{upper}, not {value!r}.")
 
 
-def check_flag(name: str, value: Any, *, optional: bool = False) -> None:
-    is_flag = isinstance(value, Integral | np.bool_) and value in (0, 1)
-    if not is_flag and not (optional and value is None):
-        choices = "True, False or None" if optional else "True or False"
-        raise ValueError(f"{name} is a switch: it must be {choices}, not {value!r}.")
+def check_flag(name: str, value: Any) -> None:
+    if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
+        raise ValueError(f"{name} is a switch: it must be True or False, not {value!r}.")
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

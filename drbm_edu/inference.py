@@ -52,7 +52,7 @@ def propagate(
     return outputs
 
 
-def unit_for_a_stack(unit: units.Unit | str) -> units.Unit:
+def unit_for_a_stack(unit: units.Unit | str, samples: bool = False) -> units.Unit:
     """The unit, if its sum converges for every input that a stack can send it."""
     unit = units.get(unit)
     if has_cap(unit):
@@ -61,7 +61,7 @@ def unit_for_a_stack(unit: units.Unit | str) -> units.Unit:
             "an RBM's dreams can reach any α, so it would have no mean and no Z. Use a unit that "
             "is defined for every α, such as TruncatedGaussian, which is a smooth ReLU."
         )
-    return verified(unit, samples=False)
+    return verified(unit, samples)
 
 
 def exact(p: ArrayLike, W: ArrayLike, b: ArrayLike) -> np.ndarray:

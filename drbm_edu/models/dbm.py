@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from .._checks import Seed, as_parameters, check_count, generator
 from ..formulas import dbm, flip
-from . import diagnosis
+from . import defaults, diagnosis
 from .base import Transformer
 from .rows import Matrix, dense, in_chunks
-from .stacking import HalfLayer, check_layers, pretrain
+from .stacking import HalfLayer, pretrain
 from .training import Momentum, Progress, Schedule, train
 
 
@@ -49,7 +49,7 @@ class DBM(Transformer):
     n_iterations: int = 10
     k: int = 2
     pretrain_epochs: int | str = "auto"
-    pretrain_learning_rate: float = 0.05
+    pretrain_learning_rate: float | str = 0.05
     learning_rate: float = 0.02
     batch_size: int = 50
     max_epochs: int = 10
@@ -110,9 +110,7 @@ class DBM(Transformer):
         return dbm.lower_bound(self.mean_field(X, n_iterations), self.weights_, self.biases_)
 
     def _steps(self, X: Any, warn: bool = False) -> Iterator[Progress]:
-        check_layers(self)
-        check_count("n_iterations", self.n_iterations)
-        check_count("k", self.k)
+        defaults.check_settings(self)
         schedule = Schedule(self.learning_rate, self.batch_size, self.max_epochs, self.decay)
         X, rng = self._training_rows(X), generator(self.random_state)
         widths = [X.shape[1], *self.hidden_layers]

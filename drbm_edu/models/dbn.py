@@ -12,19 +12,17 @@ from scipy import sparse
 from scipy.special import log_expit
 from sklearn.utils.validation import check_is_fitted
 
-from .._checks import Seed, check_choice, check_count, generator
+from .._checks import Seed, check_count, generator
 from ..formulas import flip, sigmoid, stack
-from ..inference import NAMES as INFERENCES
 from ..inference import unit_for_a_stack
 from ..units import Bernoulli, Unit
 from ..units.base import gain
 from . import defaults, diagnosis
 from .base import Classifier, log_loss
 from .own_gradient import Gradient, OwnGradient, advice
-from .pairing import checked_units
 from .rbm import RBM
 from .rows import Matrix, by_weight, dense, dropout_mask, in_chunks, some
-from .stacking import as_probabilities, check_layers, check_stack, pretrain, span
+from .stacking import as_probabilities, check_stack, pretrain, span
 from .training import Momentum, Progress, Schedule, train
 
 ADVICE = (
@@ -130,7 +128,7 @@ class DBN(Classifier):
 
     def activations(self, X: Any) -> list[np.ndarray]:
         """The means of every hidden layer, and last the raw outputs."""
-        X, network = self._rows(X), self._network("predict")
+        X, network = self._rows(X), self._network(self.predict_inference)
         side_by_side = in_chunks(lambda v: np.hstack(stack.forward(dense(v), *network)[1:]), X)
         return np.split(side_by_side, np.cumsum([len(b) for b in self.biases_[:-1]]), axis=1)
 
@@ -172,7 +170,9 @@ class DBN(Classifier):
         self, X: Any, y: Any, X_val: Any, y_val: Any, X_unlabelled: Any, sample_weight: Any,
         rbms: Any, own: Any, warn: bool = False,
     ) -> Iterator[Progress]:  # fmt: skip
-        self._check_settings(rbms)
+        defaults.check_settings(self)
+        pretrains = bool(self.pretrain_epochs) and rbms is None
+        self.unit_ = unit_for_a_stack(self.unit, samples=pretrains)
         X, y = self._labelled_rows(X, y)
         weights, per_class = self._weights(y, sample_weight)
         weighed, rate = by_weight(weights), self._rate(self.learning_rate, 0.2)
@@ -192,7 +192,7 @@ class DBN(Classifier):
             self._adopt(deepcopy(list(rbms)))
         learn = self._fine_tuning_step(X, y, own, rng)
         yield Progress("starting", 0, epochs)
-        if self.pretrain_epochs and rbms is None:
+        if pretrains:
             yield from self._pretrain(X if (weights == 1).all() else X[weighed], X_unlabelled, rng)
         yield from train(
             self.weights_ + self.biases_, learn, len(y), schedule, rng, self.history_,
@@ -204,8 +204,8 @@ class DBN(Classifier):
 
     def _fine_tuning_step(self, X: Matrix, y: np.ndarray, own: Any, rng: Any) -> Any:
         """The function that `train` calls for each batch."""
-        network = self._network("finetune")
-        can_drop = own is None or self._inference("finetune") != "gaussian"
+        network = self._network(self.finetune_inference)
+        can_drop = own is None or (self.finetune_inference or self.inference) != "gaussian"
         dropout = defaults.dropout(self.dropout, self.n_features_in_, can_drop)
         ascent = Momentum(self.weights_ + self.biases_, self.momentum, self.weight_decay)
         # Nothing bounds an endless unit's gradient, so the automatic rate takes at most length 1.
@@ -232,21 +232,12 @@ class DBN(Classifier):
 
         return learn
 
-    def _check_settings(self, rbms: Any) -> None:
-        check_layers(self)
-        self.unit_ = unit_for_a_stack(self.unit)
-        check_choice("output", self.output, ("softmax", "sigmoid"))
-        for stage in ("pretrain", "finetune", "predict"):
-            self._inference(stage)
-        # The RBMs check their own settings, but must do so now, before any training.
-        unit = self.unit_ if self.pretrain_epochs and rbms is None else Bernoulli()
-        checked_units(RBM(persistent=self.persistent, unit=unit, sparsity=self.sparsity))
-
     def _pretrain(self, X: Matrix, unlabelled: Any, rng: np.random.Generator) -> Iterator[Progress]:
         if unlabelled is not None:
             both = [X, unlabelled]
             X = (sparse.vstack if any(map(sparse.issparse, both)) else np.vstack)(both)
-        rate, inference = self._rate(self.pretrain_learning_rate, 0.1), self._inference("pretrain")
+        rate = self._rate(self.pretrain_learning_rate, 0.1)
+        inference = self.pretrain_inference or self.inference
         rbm = RBM(unit=self.unit, learning_rate=rate, sparsity=self.sparsity, inference=inference)
         rbms = [replace(rbm, n_hidden=width) for width in self.hidden_layers]
         if self.persistent:
@@ -265,24 +256,17 @@ class DBN(Classifier):
         reach = max(gain(self.unit_), self.unit_.steepness / 2, float(self.unit_.mean(0.0)) ** 2)
         return for_bits / reach if defaults.is_auto(setting) else setting
 
-    def _network(self, stage: str) -> tuple[Any, Any, str, str, Unit]:
-        """The arguments that the functions of `formulas.stack` take after the rows."""
-        return self.weights_, self.biases_, self._inference(stage), self.output, self.unit_
-
-    def _inference(self, stage: str) -> str:
-        inference = getattr(self, f"{stage}_inference") or self.inference
-        check_choice("inference", inference, INFERENCES)
-        return str(inference)
+    def _network(self, inference: str | None) -> tuple[Any, Any, str, str, Unit]:
+        """What the functions of `formulas.stack` take after the rows, given a stage's inference."""
+        return self.weights_, self.biases_, inference or self.inference, self.output, self.unit_
 
     def _scores(self, X: Matrix) -> np.ndarray:
-        return self._top_scores(stack.way_up(dense(X), *self._network("predict"))[-1])
-
-    def _top_scores(self, top: stack.Layer) -> np.ndarray:
         """The outputs in logs, where even the smallest keeps its digits."""
+        top = stack.way_up(dense(X), *self._network(self.predict_inference))[-1]
         z = top.mu if top.rho_squared is None else top.mu * stack.shrinkage(top.rho_squared)
         return z if self.output == "softmax" else log_expit(z)
 
     def _loss(self, top: stack.Layer, y: np.ndarray) -> float:
         if self.output == "softmax":
-            return log_loss(self._top_scores(top), y)
+            return log_loss(top.mu, y)
         return float(((np.eye(len(self.classes_))[y] - top.q) ** 2).sum(axis=1).mean() / 2)

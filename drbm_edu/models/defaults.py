@@ -1,10 +1,13 @@
-"""Where training starts, and what "auto" stands for.
+"""What each setting may be, what "auto" stands for, and where training starts.
 
-Each rule gives the customary setting on images, and departs from it for a table of measurements,
+Each "auto" gives the customary setting on images, and departs from it for a table of measurements,
 which has few rows, few columns and little spread.
 """
 
 import math
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -14,8 +17,9 @@ from scipy.special import logit
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from .._checks import check_count, check_number
-from ..units import Bernoulli, Gaussian, RateCoded, TruncatedGaussian, Unit
+from .._checks import check_choice, check_count, check_flag, check_number
+from ..inference import NAMES as INFERENCES
+from ..units import Bernoulli, Gaussian, RateCoded, TruncatedGaussian, Unit, get
 from ..units.base import gain, has_cap
 from .rows import Matrix, dense, some
 from .training import Schedule
@@ -30,12 +34,51 @@ FAINT_VARIANCE = 2.0
 CENTRED_VARIANCE = 25.0
 
 
+def check_widths(name: str, widths: Any) -> None:
+    if not isinstance(widths, Sequence | np.ndarray) or not len(widths):
+        raise ValueError(f"{name} must list each layer's width, as in (200, 100), not {widths!r}.")
+    for width in widths:
+        check_count(f"Each width in {name}", width)
+
+
+CHECKS: dict[Callable[[str, Any], None], list[str]] = {
+    check_widths: ["hidden_layers"],
+    check_count: ["n_hidden", "k", "n_iterations", "batch_size", "patience"],
+    partial(check_count, least=0): ["max_epochs", "pretrain_epochs", "warm_up_epochs"],
+    check_number: ["generative_weight", "weight_decay"],
+    partial(check_number, zero=False): ["learning_rate", "pretrain_learning_rate"],
+    partial(check_number, below=1): ["dropout", "momentum"],
+    partial(check_number, below=1, zero=False): ["sparsity"],
+    check_flag: ["persistent", "centre", "decay"],
+    partial(check_choice, choices=["softmax", "sigmoid"]): ["output"],
+    partial(check_choice, choices=INFERENCES): [
+        stage + "inference" for stage in ("", "pretrain_", "finetune_", "predict_")
+    ],
+}
+
+
+def check_settings(model: Any) -> None:
+    """A setting has one meaning, and so one check, in every model that has it."""
+    for field in fields(model):
+        name, value = field.name, getattr(model, field.name)
+        if value is None and (field.default is None or name in ("patience", "decay")):
+            continue
+        if is_auto(value) and (is_auto(field.default) or name == "pretrain_learning_rate"):
+            continue
+        for check, names in CHECKS.items():
+            if name in names:
+                check(name, value)
+    if getattr(model, "sparsity", None) and (unit := get(model.unit)) != Bernoulli():
+        raise ValueError(
+            f"sparsity is the share of units that are on, which needs Bernoulli units, not {unit}."
+        )
+
+
 def is_auto(setting: Any) -> bool:
     return isinstance(setting, str) and setting == "auto"
 
 
 def epochs(setting: Any, job: str, n_rows: int, batch_size: int) -> Any:
-    check_count("batch_size", batch_size)
     usual, updates = EFFORT[job]
     needed = math.ceil(updates / max(1, n_rows / batch_size))
     return max(usual, needed) if is_auto(setting) else setting
@@ -45,7 +88,6 @@ def dropout(setting: Any, n_inputs: int, is_possible: bool) -> float:
     """A pixel's neighbours can stand in for it, but a table has few columns and needs each."""
     if is_auto(setting):
         return 0.2 if is_possible and n_inputs > 100 else 0.0
-    check_number("dropout", setting, below=1)
     if setting and not is_possible:
         raise ValueError(
             f"dropout={setting:g} cannot be honoured with gradient=: under the Gaussian "

@@ -11,15 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from .. import formulas, units
-from .._checks import (
-    Seed,
-    as_parameters,
-    check_count,
-    check_flag,
-    check_number,
-    check_probabilities,
-    generator,
-)
+from .._checks import Seed, as_parameters, check_count, check_probabilities, generator
 from ..units.base import for_every_alpha, verified
 from . import defaults, diagnosis, fast_drbm
 from .base import Classifier, log_loss
@@ -216,6 +208,7 @@ class DRBM(Classifier):
         self, X: Any, y: Any, X_val: Any, y_val: Any, unlabelled: Any, sample_weight: Any,
         start: Any, own: Any, warn: bool = False,
     ) -> Iterator[Progress]:  # fmt: skip
+        defaults.check_settings(self)
         unit, rng = self._checked_unit(unlabelled), generator(self.random_state)
         known = getattr(start, "classes_", None) if getattr(start, "history_", None) else None
         X, y = self._labelled_rows(X, y)
@@ -296,21 +289,11 @@ class DRBM(Classifier):
         return climb
 
     def _checked_unit(self, unlabelled: Any) -> units.Unit:
-        check_count("n_hidden", self.n_hidden)
-        check_number("dropout", self.dropout, below=1)
-        check_number("generative_weight", self.generative_weight)
-        check_flag("persistent", self.persistent)
-        check_flag("centre", self.centre, optional=True)
-        unit = units.get(self.unit)
-        if self.sparsity is not None:
-            check_number("sparsity", self.sparsity, below=1, zero=False)
-            if unit != units.Bernoulli():
-                raise ValueError(f"sparsity is a share of Bernoulli units, not of {unit}.")
         needs = {"persistent": self.persistent, "sparsity": self.sparsity}
         for name, is_set in (needs | {"X_unlabelled": unlabelled is not None}).items():
             if is_set and not self.generative_weight:
                 raise ValueError(f"{name} acts only on the generative term. {HYBRID}.")
-        return verified(unit, samples=bool(self.generative_weight))
+        return verified(units.get(self.unit), samples=bool(self.generative_weight))
 
     def _initialise(
         self, dtype: Any, unit: Any, rng: np.random.Generator, start: Any, known: Any, centring: Any

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from .._checks import check_choice, check_count, check_flag, check_number, check_probabilities
+from .._checks import check_probabilities
 from ..formulas.enumeration import n_bits
-from ..inference import NAMES as INFERENCES
 from ..inference import unit_for_a_stack
 from ..units import Bernoulli, Categorical, Gaussian, Unit
 from .rows import Matrix, dense, in_chunks, values
@@ -18,14 +17,8 @@ SMALL_BITS = 14
 
 
 def checked_units(rbm: Any) -> tuple[Unit, Any]:
-    """The RBM's hidden and visible units, if its settings are sound and apply to them."""
-    check_count("n_hidden", rbm.n_hidden)
-    check_count("k", rbm.k)
-    check_flag("persistent", rbm.persistent)
-    check_choice("inference", rbm.inference, INFERENCES)
-    if rbm.sparsity is not None:
-        check_number("sparsity", rbm.sparsity, below=1, zero=False)
-    unit, visible = unit_for_a_stack(rbm.unit), rbm.visible
+    """The RBM's hidden and visible units, if its other settings apply to them."""
+    unit, visible = unit_for_a_stack(rbm.unit, samples=True), rbm.visible
     if isinstance(visible, str):
         visible = {"bernoulli": Bernoulli(), "gaussian": Gaussian()}.get(visible, visible)
     if not isinstance(visible, Bernoulli | Gaussian | Categorical):
@@ -40,11 +33,6 @@ def checked_units(rbm: Any) -> tuple[Unit, Any]:
             "The Gaussian inference reads X as probabilities of bits, so the visible layer must be "
             'Bernoulli. Use inference="conventional".'
         )
-    if rbm.sparsity and unit != Bernoulli():
-        raise ValueError(
-            f"sparsity is the share of units that are on, which needs Bernoulli units, not {unit}."
-        )
-    unit.sample(0.0, 0)  # a unit that cannot draw states says so now
     return unit, visible
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._checks import check_count, check_number
 from ..formulas import flip, sigmoid
 from ..units import Bernoulli, Unit
 from . import defaults
@@ -69,21 +68,6 @@ class _Doubled(Bernoulli):
 
     def sample(self, alpha: Any, random_state: Any = None) -> np.ndarray:
         return flip(sigmoid(2 * alpha), random_state)
-
-
-def check_layers(stack: Any) -> None:
-    """The settings that a DBN and a DBM have in common."""
-    widths = stack.hidden_layers
-    if not isinstance(widths, Sequence | np.ndarray) or not len(widths):
-        raise ValueError(
-            f"hidden_layers must list each layer's width, as in (200, 100), not {widths!r}."
-        )
-    for width in widths:
-        check_count("Each width in hidden_layers", width)
-    if not defaults.is_auto(stack.pretrain_learning_rate):
-        check_number("pretrain_learning_rate", stack.pretrain_learning_rate, zero=False)
-    if not defaults.is_auto(stack.pretrain_epochs):
-        check_count("pretrain_epochs", stack.pretrain_epochs, least=0)
 
 
 def check_stack(rbms: Any, widths: Sequence[int], unit: Unit) -> None:

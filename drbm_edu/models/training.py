@@ -1,12 +1,10 @@
 """The one training loop: epochs, batches, early stopping, divergence and interrupts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._checks import check_count, check_flag, check_number
 from .rows import by_weight, chunks
 from .threads import threads_for
 
@@ -30,23 +28,13 @@ class Progress(NamedTuple):
     max_epochs: int
 
 
-@dataclass
-class Schedule:
+class Schedule(NamedTuple):
     learning_rate: float
     batch_size: int
     max_epochs: int
     decay: bool = False
     patience: int | None = None
     warm_up_epochs: int = 0
-
-    def __post_init__(self) -> None:
-        check_number("learning_rate", self.learning_rate, zero=False)
-        check_count("batch_size", self.batch_size)
-        check_count("max_epochs", self.max_epochs, least=0)
-        check_count("warm_up_epochs", self.warm_up_epochs, least=0)
-        check_flag("decay", self.decay, optional=True)
-        if self.patience is not None:
-            check_count("patience", self.patience)
 
 
 class EarlyStopping:
@@ -135,8 +123,6 @@ class Momentum:
     def __init__(
         self, parameters: Sequence[np.ndarray], momentum: float, weight_decay: float
     ) -> None:
-        check_number("momentum", momentum, below=1)
-        check_number("weight_decay", weight_decay)
         self.parameters, self.momentum, self.weight_decay = parameters, momentum, weight_decay
         self.velocities = [np.zeros_like(array) for array in parameters]
         self.steps = 0
