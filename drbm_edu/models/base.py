@@ -29,6 +29,7 @@ class Model(BaseEstimator):
     random_state: Seed
     verbose: bool
     history_: list[dict[str, Any]]
+    _own_generator: np.random.Generator | None = None
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to exactly this path, for `load_model`."""
@@ -72,30 +73,30 @@ class Model(BaseEstimator):
                 pass
         return self
 
-    def _dtype(self) -> np.dtype:
-        fitted = vars(self)
-        return (fitted["W_"] if "W_" in fitted else fitted["weights_"][0]).dtype
-
     def _check_range(self, name: str, X: Matrix) -> None:
         check_probabilities(name, X)
 
     def _training_rows(self, X: Any, y: Any = "no_validation") -> Any:
+        """The checked rows of a new fit, which starts a new history and new noise."""
+        self.history_, self._own_generator = [], None
         checked = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32])
         self._check_range("X", checked[0] if isinstance(checked, tuple) else checked)
         return checked
 
+    def _validated(self, X: Any, **options: Any) -> Matrix:
+        check_is_fitted(self)
+        W = vars(self)["W_"] if hasattr(self, "W_") else vars(self)["weights_"][0]
+        return validate_data(self, X, reset=False, accept_sparse="csr", dtype=W.dtype, **options)
+
     def _rows(self, X: Any, name: str = "X") -> Matrix:
         """X, checked against the rows of training."""
-        check_is_fitted(self)
-        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=self._dtype())
+        X = self._validated(X)
         self._check_range(name, X)
         return X
 
     def _rows_with_gaps(self, X: Any, missing: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """X with zeros where it is `missing`, whatever stood there, and the mask."""
-        check_is_fitted(self)
-        options = {"accept_sparse": "csr", "dtype": self._dtype(), "ensure_all_finite": False}
-        X, missing = dense(validate_data(self, X, reset=False, **options)), np.asarray(missing)
+        X, missing = dense(self._validated(X, ensure_all_finite=False)), np.asarray(missing)
         if missing.shape not in (X.shape, X.shape[1:]) or not np.isin(missing, (0, 1)).all():
             raise ValueError(f"missing must be True or False, of shape {X.shape[1:]} or {X.shape}.")
         X = np.where(missing, 0, X)
@@ -112,13 +113,9 @@ class Model(BaseEstimator):
         """The given seed's generator, or else the model's own, which moves on with each call."""
         if random_state is not None:
             return generator(random_state)
-        if not hasattr(self, "_own_generator"):
+        if self._own_generator is None:
             self._own_generator = generator(self.random_state)
         return self._own_generator
-
-    def _start_history(self) -> None:
-        self.__dict__.pop("_own_generator", None)
-        self.history_ = []
 
 
 class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model):

@@ -71,7 +71,7 @@ class DBM(Transformer):
         model = cls(tuple(W.shape[1] for W in arrays[: len(weights)]))
         model.weights_, model.biases_ = arrays[: len(weights)], arrays[len(weights) :]
         model.n_features_in_ = len(arrays[0])
-        model._start_history()
+        model.history_ = []
         return model
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -117,7 +117,6 @@ class DBM(Transformer):
         self.weights_ = weights = [np.zeros(shape, X.dtype) for shape in pairwise(widths)]
         self.biases_ = biases = [np.zeros(width, X.dtype) for width in widths]
         ascent = Momentum([*weights, *biases], self.momentum, self.weight_decay)
-        self._start_history()
         yield Progress("starting", 0, self.max_epochs)
         rbms = [HalfLayer(width, learning_rate=self.pretrain_learning_rate) for width in widths[1:]]
         for rbm in rbms:

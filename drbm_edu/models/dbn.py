@@ -181,7 +181,6 @@ class DBN(Classifier):
         rng = generator(self.random_state)
         self.weights_, self.biases_ = defaults.dbn_start(self, X.dtype, rng)
         self.rbms_: list[RBM] = []
-        self._start_history()
         validate = self._validator(X, X_val, y_val, per_class)
         if X_unlabelled is not None:
             if rbms is not None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -123,7 +124,7 @@ class DRBM(Classifier):
         )
         model = cls(len(c), unit, generative_weight=float(b is not None))
         _, b = as_parameters(W=(W, "inputs hidden"), b=(0 * W[:, 0] if b is None else b, "inputs"))
-        model.classes_, model.n_features_in_ = np.arange(len(d)), len(W)
+        model.classes_, model.n_features_in_, model.history_ = np.arange(len(d)), len(W), []
         model._adopt(W, U, c, d, b.astype(W.dtype))
         return model
 
@@ -210,7 +211,7 @@ class DRBM(Classifier):
     ) -> Iterator[Progress]:  # fmt: skip
         defaults.check_settings(self)
         unit, rng = self._checked_unit(unlabelled), generator(self.random_state)
-        known = getattr(start, "classes_", None) if getattr(start, "history_", None) else None
+        start = copy(start)  # it may be this very model, whose classes and history are now reset
         X, y = self._labelled_rows(X, y)
         weights, per_class = self._weights(y, sample_weight)
         is_centred = defaults.is_auto(self.learning_rate) if self.centre is None else self.centre
@@ -219,7 +220,7 @@ class DRBM(Classifier):
         weighed = order[by_weight(weights[order])]
         typical = weighed[some(len(weighed), 1000)]
         centring = defaults.Centring(X[typical], unit) if is_centred else None
-        self._initialise(X.dtype, unit, rng, start, known, centring)
+        self._initialise(X.dtype, unit, rng, start, centring)
         validate = self._validator(X, X_val, y_val, per_class)
         if unlabelled is not None:
             unlabelled = self._rows(unlabelled, "X_unlabelled")
@@ -296,7 +297,7 @@ class DRBM(Classifier):
         return verified(units.get(self.unit), samples=bool(self.generative_weight))
 
     def _initialise(
-        self, dtype: Any, unit: Any, rng: np.random.Generator, start: Any, known: Any, centring: Any
+        self, dtype: Any, unit: Any, rng: np.random.Generator, start: Any, centring: Any
     ) -> None:
         arrays = defaults.drbm_start(self, unit, centring, rng)
         W, U = arrays[:2]
@@ -309,15 +310,14 @@ class DRBM(Classifier):
                     f"start has W of shape {start.W_.shape} and U of shape {start.U_.shape}, but "
                     f"these data and n_hidden={self.n_hidden} need {W.shape} and {U.shape}."
                 )
-            if known is not None and known.tolist() != self.classes_.tolist():
-                raise ValueError(f"start learned other classes than y has: {known.tolist()}.")
+            if start.history_ and (known := start.classes_.tolist()) != self.classes_.tolist():
+                raise ValueError(f"start learned other classes than y has: {known}.")
             arrays = [start.W_, start.U_, start.c_, start.d_, start.b_]
         self._adopt(*(array.astype(dtype) for array in arrays))
 
     def _adopt(self, W: Any, U: Any, c: Any, d: Any, b: Any) -> None:
         self.unit_, self.is_hybrid_ = units.get(self.unit), bool(self.generative_weight)
         self.W_, self.U_, self.c_, self.d_, self.b_ = W, U, c, d, b
-        self._start_history()
 
     def _check_range(self, name: str, X: Matrix) -> None:
         if self.generative_weight:

@@ -97,7 +97,7 @@ class RBM(Transformer):
         model.visible_.mean(b)  # categories must divide the width
         model.W_, model.b_, model.c_, model.n_features_in_ = W, b, c, len(b)
         pairing.check_normalisable(model)
-        model._start_history()
+        model.history_ = []
         return model
 
     def fit(self, X: Any, y: Any = None, *, gradient: Gradient | None = None) -> Self:
@@ -207,7 +207,6 @@ class RBM(Transformer):
             first = dense(X[: schedule.batch_size])
             seen, dreamt, _ = self._contrast(first, None, 1, True, generator(0))
             gradient = OwnGradient(own, "v, h, v_dream, h_dream", seen + dreamt, W=W, b=b, c=c)
-        self._start_history()
         yield Progress(phase, 0, schedule.max_epochs)
 
         def learn(rows: np.ndarray, rate: float) -> float:
