@@ -226,9 +226,11 @@ class DRBM(Classifier):
             unlabelled = self._rows(unlabelled, "X_unlabelled")
         schedule = defaults.drbm_schedule(self, X, len(weighed), centring, validate is not None)
         self.learning_rate_, first = schedule.learning_rate, slice(schedule.batch_size)
-        climb = fast_drbm.climb if own is None else self._climb_by(own, X[first], y[first])
         climb_generative = self.generative_weight and self._generative_term(len(y), unlabelled, rng)
-        machine = self._machine()
+        W, U, c, d, unit = machine = self._machine()
+        if own is not None:
+            trial = dense(X[first]), y[first], *machine
+            gradient = OwnGradient(own, "X, y, W, U, c, d, unit", trial, W=W, U=U, c=c, d=d)
         yield Progress("training", 0, schedule.max_epochs)
 
         def learn(rows: np.ndarray, rate: float) -> float:
@@ -238,10 +240,19 @@ class DRBM(Classifier):
             if self.dropout:
                 kept = values(inputs)
                 kept *= dropout_mask(kept.shape, self.dropout, rng, X.dtype)
-            return climb(inputs, labels, *machine, rate=rate, centring=centring)
+            if own is None:  # the twin of the lines below
+                return fast_drbm.climb(inputs, labels, *machine, rate, centring)
+            loss = log_loss(self._scores(inputs), labels)
+            steps: Any = gradient(dense(inputs), labels, *machine)
+            if centring:
+                steps = formulas.drbm.centred(steps, centring.centre, centring.gain, centring.rest)
+                rate = centring.shortened(rate, steps[1])
+            for parameter, slope in zip((W, U, c, d), steps, strict=True):
+                parameter += rate * slope
+            return loss
 
         yield from train(
-            [*machine[:4], self.b_], learn, len(y), schedule, rng, self.history_,
+            [W, U, c, d, self.b_], learn, len(y), schedule, rng, self.history_,
             validate=validate, advice=advice(own), weights=weights[order],
         )  # fmt: skip
         if warn and schedule.max_epochs:
@@ -268,24 +279,6 @@ class DRBM(Classifier):
             fast_drbm.climb_generative(X, y, W, U, b, c, d, unit, dreams, rate, centring)
             if self.sparsity:
                 c[:] += rate * (self.sparsity - unit.mean(X @ W + U[y] + c).mean(axis=0))
-
-        return climb
-
-    def _climb_by(self, own: Gradient, X: Matrix, y: np.ndarray) -> Callable[..., float]:
-        """One step up a student's gradient, which is first tried out on these rows."""
-        W, U, c, d, unit = self._machine()
-        trial = dense(X), y, W, U, c, d, unit
-        gradient = OwnGradient(own, "X, y, W, U, c, d, unit", trial, W=W, U=U, c=c, d=d)
-
-        def climb(X: Matrix, y: np.ndarray, *machine: Any, rate: float, centring: Any) -> float:
-            loss = log_loss(self._scores(X), y)
-            steps: Any = gradient(dense(X), y, *machine)
-            if centring:
-                steps = formulas.drbm.centred(steps, centring.centre, centring.gain, centring.rest)
-                rate = centring.shortened(rate, steps[1])
-            for parameter, slope in zip((W, U, c, d), steps, strict=True):
-                parameter += rate * slope
-            return loss
 
         return climb
 
