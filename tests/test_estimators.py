@@ -169,7 +169,8 @@ def test_the_papers_early_stopping(max_epochs, expected_epochs, rng):
         return 0.0
 
     schedule = _training.Schedule(1.0, 1, max_epochs, patience=10)
-    list(_training.train([position], learn, 1, schedule, rng, history, "", lambda: next(errors)))
+    run = [position], learn, np.ones(1), schedule, rng, history
+    list(_training.train(*run, validate=lambda: next(errors)))
     rates = [1] * 12 + [1 / 2] * 11 + [1 / 3] * 10 + [1 / 4] * 10 + [1 / 5] * 10
     assert [row["learning_rate"] for row in history] == rates[:expected_epochs]
     assert (starts[12], starts[23], position.item()) == (2, 3, 3)

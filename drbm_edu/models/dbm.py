@@ -133,9 +133,8 @@ class DBM(Transformer):
             ascent.step(grad_weights + grad_biases, rate)
             return float(np.mean((data[0] - dbm.conditional(0, data, weights, biases)) ** 2))
 
-        yield from train(
-            ascent.parameters, learn, X.shape[0], schedule, rng, self.history_, "joint training"
-        )
+        run = ascent.parameters, learn, np.ones(X.shape[0]), schedule, rng, self.history_
+        yield from train(*run, phase="joint training")
         if warn and self.history_:
             diagnosis.if_features_are_dead(self._features, X)
 

@@ -194,8 +194,8 @@ class DBN(Classifier):
         if pretrains:
             yield from self._pretrain(X if (weights == 1).all() else X[weighed], X_unlabelled, rng)
         yield from train(
-            self.weights_ + self.biases_, learn, len(y), schedule, rng, self.history_,
-            "fine-tuning", validate, advice(own), weights,
+            self.weights_ + self.biases_, learn, weights, schedule, rng, self.history_,
+            "fine-tuning", validate, advice(own),
         )  # fmt: skip
         if warn and epochs:
             typical = weighed[some(len(weighed), 1000)]

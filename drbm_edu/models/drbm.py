@@ -252,8 +252,8 @@ class DRBM(Classifier):
             return loss
 
         yield from train(
-            [W, U, c, d, self.b_], learn, len(y), schedule, rng, self.history_,
-            validate=validate, advice=advice(own), weights=weights[order],
+            [W, U, c, d, self.b_], learn, weights[order], schedule, rng, self.history_,
+            validate=validate, advice=advice(own),
         )  # fmt: skip
         if warn and schedule.max_epochs:
             diagnosis.if_at_chance(self._error_rate, X[typical], y[typical], ADVICE + advice(own))

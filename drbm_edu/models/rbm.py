@@ -220,7 +220,7 @@ class RBM(Transformer):
             ascent.step([grad_W, grad_b, grad_c], rate)
             return float(error @ error) / error.size
 
-        run = ascent.parameters, learn, X.shape[0], schedule, rng, self.history_, phase
+        run = ascent.parameters, learn, np.ones(X.shape[0]), schedule, rng, self.history_, phase
         yield from train(*run, advice=advice(own))
         pairing.check_normalisable(self, mend=True)
         if warn and schedule.max_epochs:

@@ -57,22 +57,20 @@ class EarlyStopping:
 def train(
     parameters: Sequence[np.ndarray],
     learn: Callable[[np.ndarray, float], float],
-    n_rows: int,
+    weights: np.ndarray,
     schedule: Schedule,
     rng: np.random.Generator,
     history: list[dict[str, Any]],
     phase: str = "training",
     validate: Callable[[], float] | None = None,
     advice: str = "",
-    weights: np.ndarray | None = None,
 ) -> Iterator[Progress]:
     """Train in small steps, and append a row to `history` for each epoch.
 
     `learn(rows, rate)` adds `rate` times those rows' mean gradient to the parameters, in place,
     and returns their mean loss. `validate()` returns the validation error. `advice` ends the
-    message if training runs away. A row of weight 2 is met twice in each epoch.
+    message if training runs away. Each row has a weight, and one of 2 is met twice in each epoch.
     """
-    weights = np.ones(n_rows) if weights is None else weights
     n_rows = len(by_weight(weights))
     size = min(schedule.batch_size, n_rows)
     stride = size * max(1, ROWS_PER_STEP // size)
@@ -94,12 +92,16 @@ def train(
                         # A short batch takes a shorter step, so that all rows weigh the same.
                         rows = order[first : first + taken]
                         loss += learn(rows, rate * len(rows) / size) * len(rows) / n_rows
-                if not loss < RUNAWAY_LOSS:
-                    raise _diverged(phase, epoch, rate, advice)
-                if end < n_rows:
-                    yield Progress(phase, epoch + end / n_rows, schedule.max_epochs)
-            if not all(np.abs(array).max() < RUNAWAY_PARAMETER for array in parameters):
-                raise _diverged(phase, epoch, rate, advice)
+                if end == n_rows or not loss < RUNAWAY_LOSS:
+                    break
+                yield Progress(phase, epoch + end / n_rows, schedule.max_epochs)
+            is_bounded = all(np.abs(array).max() < RUNAWAY_PARAMETER for array in parameters)
+            if not (loss < RUNAWAY_LOSS and is_bounded):
+                raise DivergenceError(
+                    f"The model diverged in epoch {epoch + 1} of {phase}, at learning rate "
+                    f"{rate:g}. Try a lower learning rate, ten times lower each time until it "
+                    f"holds, or scale down large inputs.{advice}"
+                )
             row: dict[str, Any] = dict(phase=phase, epoch=epoch + 1, learning_rate=rate, loss=loss)
             if validate:
                 with threads_for(size * widest):
@@ -152,11 +154,3 @@ def copy_of(parameters: Sequence[np.ndarray]) -> list[np.ndarray]:
 def restore(parameters: Sequence[np.ndarray], saved: Sequence[np.ndarray]) -> None:
     for array, values in zip(parameters, saved, strict=True):
         array[...] = values
-
-
-def _diverged(phase: str, epoch: int, rate: float, advice: str) -> DivergenceError:
-    return DivergenceError(
-        f"The model diverged in epoch {epoch + 1} of {phase}, at learning rate {rate:g}. Try a "
-        "lower learning rate, ten times lower each time until it holds, or scale down large inputs."
-        + advice
-    )
