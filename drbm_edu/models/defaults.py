@@ -19,7 +19,7 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from .._checks import check_choice, check_count, check_flag, check_number
 from ..inference import NAMES as INFERENCES
-from ..units import Bernoulli, Gaussian, RateCoded, TruncatedGaussian, Unit, get
+from ..units import Bernoulli, Categorical, Gaussian, RateCoded, TruncatedGaussian, Unit, get
 from ..units.base import gain, has_cap
 from .rows import Matrix, dense, some
 from .training import Schedule
@@ -195,7 +195,11 @@ def rbm_schedule(rbm: Any, n_rows: int) -> tuple[Schedule, float]:
 def rbm_start(rbm: Any, X: Matrix, rng: np.random.Generator) -> list[np.ndarray]:
     """W, b and c. Each visible unit starts at its mean, so that the weights need not learn it."""
     unit, mean, rows = rbm.unit_, np.asarray(X.mean(axis=0)).ravel(), dense(X[some(X.shape[0])])
-    W, b = rng.normal(0, 0.01, (X.shape[1], rbm.n_hidden)), rbm.visible_._input_for(mean)
+    W = rng.normal(0, 0.01, (X.shape[1], rbm.n_hidden))
+    if isinstance(rbm.visible_, Categorical):
+        b = np.log(np.maximum(mean, 0.02 / rbm.visible_.n))
+    else:
+        b = mean if isinstance(rbm.visible_, Gaussian) else logit(np.clip(mean, 0.01, 0.99))
     # Binary units that start mostly off specialise sooner.
     c = np.full(rbm.n_hidden, -2.0 if unit == Bernoulli() else unit.start)
     variance = rows.var(axis=0).sum()

@@ -2,8 +2,6 @@
 
 A unit with states s_k and weights w_k has the log-partition A(α) = log Σ_k w_k exp(s_k α).
 Its derivative A′(α) is the mean state, which is the unit's activation function.
-
-The three kinds that an RBM's visible layer can be also know the input that gives a certain mean.
 """
 
 from collections.abc import Sequence
@@ -41,9 +39,6 @@ class Bernoulli(Unit):
 
     def finite_states(self) -> tuple[np.ndarray, np.ndarray]:
         return np.array([0.0, 1.0]), np.ones(2)
-
-    def _input_for(self, mean: np.ndarray) -> np.ndarray:
-        return logit(np.clip(mean, 0.01, 0.99))
 
 
 @dataclass(frozen=True)
@@ -203,9 +198,6 @@ class Gaussian(Unit):
     def sample(self, alpha: Any, random_state: Any = None) -> np.ndarray:
         return alpha + random_state.standard_normal(alpha.shape)
 
-    def _input_for(self, mean: np.ndarray) -> np.ndarray:
-        return mean
-
 
 @dataclass(frozen=True, init=False)
 class States(Unit):
@@ -294,9 +286,6 @@ class Categorical(Unit):
         cumulative = softmax(self._groups(alpha), axis=-1).cumsum(axis=-1)
         letters = (cumulative[..., :-1] < random_state.random((*cumulative.shape[:-1], 1))).sum(-1)
         return (letters[..., None] == np.arange(self.n)).reshape(alpha.shape)
-
-    def _input_for(self, mean: np.ndarray) -> np.ndarray:
-        return np.log(np.maximum(mean, 0.02 / self.n))
 
     def _log_states(self) -> tuple[np.ndarray, np.ndarray]:
         return np.eye(self.n), np.zeros(self.n)
