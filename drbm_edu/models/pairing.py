@@ -7,13 +7,9 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from .._checks import check_probabilities
-from ..formulas.enumeration import n_bits
 from ..inference import unit_for_a_stack
 from ..units import Bernoulli, Categorical, Gaussian, Unit
 from .rows import Matrix, dense, in_chunks, values
-
-# A layer of up to 2 to this power states is summed exactly in about the time of an estimate.
-SMALL_BITS = 14
 
 
 def checked_units(rbm: Any) -> tuple[Unit, Any]:
@@ -60,10 +56,6 @@ def holds_states(X: Matrix, visible: Unit) -> bool:
         return True
     # The first rows settle it for grey pixels.
     return all(((part == 0) | (part == 1)).all() for part in (values(X)[:100], values(X)))
-
-
-def is_small(rbm: Any) -> bool:
-    return min(n_bits(rbm.unit_, len(rbm.c_)), n_bits(rbm.visible_, len(rbm.b_))) <= SMALL_BITS
 
 
 def stretch(rbm: Any) -> float:

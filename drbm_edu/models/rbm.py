@@ -18,6 +18,8 @@ from .rows import Matrix, dense, in_chunks
 from .training import Momentum, Progress, train
 
 SPARSITY_COST = 3.0
+# A layer of up to 2 to this power states is summed exactly in about the time of an estimate.
+SMALL_BITS = 14
 
 
 @dataclass(eq=False, repr=False)
@@ -157,7 +159,8 @@ class RBM(Transformer):
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log P(v), for choosing settings. A large model's log Z is estimated, seeded."""
         check_is_fitted(self)
-        log_Z = None if pairing.is_small(self) else self.estimate_log_partition(random_state=0)
+        n_bits = min(rbm.n_bits(self.unit_, len(self.c_)), rbm.n_bits(self.visible_, len(self.b_)))
+        log_Z = None if n_bits <= SMALL_BITS else self.estimate_log_partition(random_state=0)
         return float(self.log_likelihood(X, log_Z).mean())
 
     def gradient(
