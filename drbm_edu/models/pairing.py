@@ -22,12 +22,10 @@ def checked_units(rbm: Any) -> tuple[Unit, Any]:
             "visible must be units.Bernoulli(), units.Gaussian() or units.Categorical(n), not "
             f"{visible!r}. Other units are for the hidden layer."
         )
-    if rbm.inference == "gaussian" and rbm.persistent:
-        raise ValueError('Persistent chains need sampling: use inference="conventional".')
-    if rbm.inference == "gaussian" and visible != Bernoulli():
+    if rbm.inference == "gaussian" and (rbm.persistent or visible != Bernoulli()):
         raise ValueError(
-            "The Gaussian inference reads X as probabilities of bits, so the visible layer must be "
-            'Bernoulli. Use inference="conventional".'
+            "The Gaussian inference passes probabilities of bits, without sampling. Persistent "
+            'chains, and a visible layer that is not Bernoulli, need inference="conventional".'
         )
     return unit, visible
 
