@@ -123,16 +123,7 @@ def climb(
         step = rate / len(y)
         c += step * grad_drive.sum(axis=0)
         grad_drive *= step * gain
-        if centring and centring.centre.any():
-            X = dense(X) - centring.centre
-            c -= X @ centring.centre @ grad_drive
-        if sparse.issparse(X):
-            # Only the weights of the words in this batch move.
-            present, columns = np.unique(X.indices, return_inverse=True)
-            transposed = sparse.csc_array((X.data, columns, X.indptr), (len(present), X.shape[0]))
-            W[present] += transposed @ grad_drive
-        else:
-            _add_product(W, X, grad_drive)
+        _move_weights(W, c, X, grad_drive, centring)
         U += step * grad_U
         d += step * grad_d
     return loss / len(y)
@@ -154,23 +145,28 @@ def climb_generative(
     U += labels.T @ h
     b += signs @ inputs
     c += h.sum(axis=0)
-    if centring:  # with no gain, since dreams are bits however small the data's spread is
-        inputs -= centring.centre
-        c -= inputs @ centring.centre @ h
-    _add_product(W, inputs, h)
+    _move_weights(W, c, inputs, h, centring)  # with no gain: dreams are bits, whatever the data are
     d += signs @ labels
 
 
-def _add_product(W: np.ndarray, A: np.ndarray, B: np.ndarray) -> None:
-    """W += AᵀB. That plain line was tried: on a small batch its second pass over W is dear.
+def _move_weights(W: np.ndarray, c: np.ndarray, X: Any, steps: np.ndarray, centring: Any) -> None:
+    """W += Xᵀsteps. That plain line was tried: on a small batch its second pass over W is dear.
 
     SciPy's BLAS has threads of its own, which fight NumPy's, so it serves only on one core.
     """
-    if W.flags.c_contiguous and not has_threads():
+    if centring and centring.centre.any():
+        X = dense(X) - centring.centre
+        c -= X @ centring.centre @ steps
+    if sparse.issparse(X):
+        # Only the weights of the words in this batch move.
+        present, columns = np.unique(X.indices, return_inverse=True)
+        transposed = sparse.csc_array((X.data, columns, X.indptr), (len(present), X.shape[0]))
+        W[present] += transposed @ steps
+    elif W.flags.c_contiguous and not has_threads():
         gemm = get_blas_funcs("gemm", dtype=W.dtype)  # BLAS sees transposes
-        gemm(1.0, B.T, A.T, beta=1.0, c=W.T, trans_b=True, overwrite_c=True)
+        gemm(1.0, steps.T, X.T, beta=1.0, c=W.T, trans_b=True, overwrite_c=True)
     else:
-        W += A.T @ B
+        W += X.T @ steps
 
 
 def _loss_and_gradient(
