@@ -1,6 +1,7 @@
 """The one training loop: epochs, batches, early stopping, divergence and interrupts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,13 +43,13 @@ class EarlyStopping:
 
     def __init__(self, parameters: Sequence[np.ndarray], patience: int) -> None:
         self.parameters, self.patience = parameters, patience
-        self.best, self.best_error = copy_of(parameters), np.inf
+        self.best, self.best_error = deepcopy(parameters), np.inf
         self.waited = self.stalls = 0
 
     def observe(self, error: float) -> None:
         self.waited += 1
         if error < self.best_error:
-            self.best, self.best_error, self.waited = copy_of(self.parameters), error, 0
+            self.best, self.best_error, self.waited = deepcopy(self.parameters), error, 0
         elif self.waited == self.patience:
             restore(self.parameters, self.best)
             self.waited, self.stalls = 0, self.stalls + 1
@@ -83,7 +84,7 @@ def train(
             rate *= 1 - epoch / schedule.max_epochs
         taken = 1 if epoch < schedule.warm_up_epochs else size
         order = rng.permutation(by_weight(weights, epoch))
-        loss, last_whole = 0.0, copy_of(parameters)
+        loss, last_whole = 0.0, deepcopy(parameters)
         try:
             for start in range(0, n_rows, stride):
                 end = min(start + stride, n_rows)
@@ -145,10 +146,6 @@ class Momentum:
                 speed += rate * gradient[rows]
                 speed -= rate * decay * W
                 W += speed
-
-
-def copy_of(parameters: Sequence[np.ndarray]) -> list[np.ndarray]:
-    return [array.copy() for array in parameters]
 
 
 def restore(parameters: Sequence[np.ndarray], saved: Sequence[np.ndarray]) -> None:
