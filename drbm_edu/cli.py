@@ -102,8 +102,7 @@ def _folder(name: str) -> Path:
 def _lab(arguments: argparse.Namespace) -> None:
     folder = _folder(arguments.folder)
     fresh = None if arguments.fresh is None else find(arguments.fresh)
-    for note in lay_out(folder, not arguments.no_solutions):
-        print(note)
+    lay_out(folder, not arguments.no_solutions)
     first = folder / lessons()[0].name
     if fresh:
         first = refresh(folder, fresh)

@@ -33,16 +33,17 @@ def find(number: str) -> Path:
     return lesson
 
 
-def lay_out(folder: Path, solutions: bool = True) -> list[str]:
-    """Copy whatever the folder lacks. Return what its owner should be told."""
+def lay_out(folder: Path, solutions: bool = True) -> None:
+    """Copy whatever the folder lacks."""
     if folder.resolve() == lessons()[0].parent:
         if not solutions:
             raise ValueError(f"{folder} holds the course's own lessons. Choose another folder.")
-        return []
-    copies = {lesson: _cells_of(folder / lesson.name) for lesson in lessons()}
-    solved = [lesson for lesson, cells in copies.items() if any(map(is_solution, cells))]
+        return
+    copies = [folder / lesson.name for lesson in lessons() if (folder / lesson.name).is_file()]
+    # The tag is sought as text, since a student's file may no longer be a notebook.
+    solved = [copy.name[:2] for copy in copies if b'"solution"' in copy.read_bytes()]
     # A folder that was made by an earlier release, or copied without its hidden files, has no mark.
-    if not solutions or (sum(map(bool, copies.values())) > 1 and not solved):
+    if not solutions or (len(copies) > 1 and not solved):
         write_new(folder / NO_SOLUTIONS, "drbm-edu leaves the solutions out of this folder.\n")
     for lesson in lessons():
         write_new(folder / lesson.name, _copy_for(folder, lesson))
@@ -53,9 +54,7 @@ def lay_out(folder: Path, solutions: bool = True) -> list[str]:
         write_new(folder / "docs" / f"{page}.md", text.replace("](../notebooks/", "](../"))
     write_new(folder / "pytest.ini", (TEMPLATES / "pytest.txt").read_bytes())
     if solved and (folder / NO_SOLUTIONS).exists():
-        numbers = ", ".join(lesson.name[:2] for lesson in solved)
-        return [f"There are still solutions in lessons {numbers}. Use a new folder."]
-    return []
+        print(f"There are still solutions in lessons {', '.join(solved)}. Use a new folder.")
 
 
 def refresh(folder: Path, lesson: Path) -> Path:
@@ -85,12 +84,3 @@ def _copy_for(folder: Path, lesson: Path) -> str:
     if (folder / NO_SOLUTIONS).exists():
         notebook["cells"] = [cell for cell in notebook["cells"] if not is_solution(cell)]
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
-
-
-def _cells_of(path: Path) -> list[dict[str, Any]]:
-    """No cells, if the student's file is absent or is no longer a notebook."""
-    try:
-        cells = json.loads(path.read_bytes())["cells"]
-        return [{"metadata": dict(cell["metadata"])} for cell in cells]
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
