@@ -46,15 +46,12 @@ def reproduce(
     return len(run_all([partial(perform, run) for run in runs], output, n_jobs, scheduler))
 
 
-def measured(*names: str) -> dict[str, Row]:
-    """Our rows of these experiments, by their run's key."""
-    rows: dict[str, Row] = {}
-    for name in names:
-        # The rows of the repository's studies/ can be read too, though only it can repeat them.
-        files = {file.stem: file for file in sorted(store.MEASURED.rglob("*.jsonl"))}
-        check_choice("experiment", name, files)
-        rows |= store.read(files[name])
-    return rows
+def measured(name: str) -> dict[str, Row]:
+    """Our rows of one experiment, by their run's key."""
+    # The rows of the repository's studies/ can be read too, though only it can repeat them.
+    files = {file.stem: file for file in sorted(store.MEASURED.rglob("*.jsonl"))}
+    check_choice("experiment", name, files)
+    return store.read(files[name])
 
 
 def plan(name: str, dataset: str = "usps", quick: bool = False) -> list[Run]:

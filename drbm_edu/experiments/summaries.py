@@ -1,6 +1,5 @@
 """Saved rows as tables. Every error is in percent here, and a fraction in the files."""
 
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import pandas as pd
 from .._checks import check_choice
 from . import store
 from .catalogue import measured, paper_run, plan
-from .run import Row, Run
 
 Source = str | PathLike[str] | None
 PUBLISHED = Path(__file__).with_name("published")  # the papers' tables, as printed
@@ -25,7 +23,17 @@ def results(
     experiment: str, path: Source = None, *, dataset: str = "usps", quick: bool = False
 ) -> pd.DataFrame:
     """One row for each run of an experiment: ours, or those in your own results file."""
-    return _frame(plan(experiment, dataset, quick), _saved(path, experiment))
+    runs = plan(experiment, dataset, quick)
+    saved = measured(experiment) if path is None else store.read(Path(path))
+    rows = [run.settings | saved[run.key] for run in runs if run.key in saved]
+    frame = pd.DataFrame(rows).drop(columns=["settings", "format"], errors="ignore")
+    for name in {"dataset", "seed", "status", *ERRORS} - set(frame):
+        frame[name] = float("nan")
+    frame[ERRORS] *= 100
+    if "hidden_layers" in frame:
+        layers = frame.hidden_layers
+        frame["hidden_layers"] = layers.map(lambda w: "-".join(map(str, w)), na_action="ignore")
+    return frame
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
@@ -45,12 +53,12 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
 def paper_a(path: Source = None) -> pd.DataFrame:
     """Tables 1 to 6: the published test error and its standard deviation, beside the measured."""
     table = pd.read_csv(PUBLISHED / "paper_a.csv")  # two bins are the Bernoulli unit's states
-    saved, ours = _saved(path, "mnist", "usps", "20newsgroups"), []
+    found, ours = {name: results(name, path) for name in set(table.dataset)}, []
     for row in table.itertuples():
-        run = paper_run(row.dataset, row.unit, row.n_hidden, row.rate)
-        runs = [replace(run, seed=seed) for seed in range(3 if row.dataset == "mnist" else 10)]
-        errors = _frame(runs, saved).test_error
-        ours.append([errors.mean(), errors.std(), errors.count(), run.settings["batch_size"]])
+        settings = paper_run(row.dataset, row.unit, row.n_hidden, row.rate).settings
+        runs = found[row.dataset].reindex(columns=[*settings, "test_error"])
+        errors = runs.test_error[runs[list(settings)].eq(settings).all(axis=1)]
+        ours.append([errors.mean(), errors.std(), errors.count(), settings["batch_size"]])
     table[["ours", "ours_sd", "seeds", "batch_size"]] = pd.DataFrame(ours).round(2)
     return table.drop(columns="unit")
 
@@ -77,19 +85,3 @@ def paper_b(table: str, path: Source = None, *, output: str = "softmax") -> pd.D
             rows[name, f"ours, {inference}"] = runs[list(measures)].mean()
     digits = {m: 4 if "rmse" in m else 2 for m in measures}
     return pd.DataFrame(rows).T.rename_axis(["layers", "source"]).round(digits)
-
-
-def _saved(path: Source, *experiments: str) -> dict[str, Row]:
-    return measured(*experiments) if path is None else store.read(Path(path))
-
-
-def _frame(runs: list[Run], saved: dict[str, Row]) -> pd.DataFrame:
-    rows = [run.settings | saved[run.key] for run in runs if run.key in saved]
-    frame = pd.DataFrame(rows).drop(columns=["settings", "format"], errors="ignore")
-    for name in {"dataset", "seed", "status", *ERRORS} - set(frame):
-        frame[name] = float("nan")
-    frame[ERRORS] *= 100
-    if "hidden_layers" in frame:
-        layers = frame.hidden_layers
-        frame["hidden_layers"] = layers.map(lambda w: "-".join(map(str, w)), na_action="ignore")
-    return frame
