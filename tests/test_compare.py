@@ -73,7 +73,6 @@ def test_early_stopping_hands_over_the_validation_rows():
     )
 
 
-@pytest.mark.filterwarnings("ignore:mine. reused")
 def test_only_what_is_missing_or_changed_is_run_again(tmp_path):
     @dataclass(frozen=True)
     class Mine(units.Unit):
@@ -95,7 +94,7 @@ def test_only_what_is_missing_or_changed_is_run_again(tmp_path):
     assert run() == 5
 
 
-def test_an_edited_helper_is_run_again_and_reuse_of_ones_own_code_is_said(tmp_path):
+def test_an_edited_helper_is_run_again_and_reuse_is_said(tmp_path, capsys):
     def run(step):
         models = {"own": make_pipeline(FunctionTransformer(step), GaussianNB())}
         rows = experiments.compare(models, MOONS, seeds=[0], output=tmp_path / "rows", **QUIET)
@@ -109,9 +108,10 @@ def test_an_edited_helper_is_run_again_and_reuse_of_ones_own_code_is_said(tmp_pa
     helper = lambda X: np.sin(1e4 * X)  # noqa: E731
     assert run(prepare) > before + 20
     run(hidden := partial(prepare))
+    assert not capsys.readouterr().out
     for step in (prepare, hidden):
-        with pytest.warns(UserWarning, match="own: reused 1 of 1 rows .* edited prepare"):
-            run(step)
+        run(step)
+        assert "Reused 1 of 1 rows" in capsys.readouterr().out
     assert run(eval("lambda X: X")) == before < run(eval("lambda X: np.sin(1e4 * X)"))
 
 

@@ -15,7 +15,7 @@ from sklearn.base import clone
 from .._checks import check_choice, check_count
 from ..datasets import Dataset, load
 from . import store
-from .fingerprint import fingerprint, users_code
+from .fingerprint import fingerprint
 from .run import Row, Run, perform
 from .statistics import METRICS, PARTS
 from .workers import run_all
@@ -54,7 +54,7 @@ def compare(
     output
         A file that keeps each finished run, so that a second call does only what is missing. A run
         is done again if its model or its data has changed. Not every edit to your own code can be
-        seen, so a warning says when rows that depend on it are reused.
+        seen, so a line always says how many rows are reused.
     early_stopping
         Also hand the validation rows to each model whose `fit` takes `X_val` and `y_val`.
     n_jobs, scheduler, verbose
@@ -66,29 +66,26 @@ def compare(
     is_list = isinstance(data, Iterable) and not isinstance(data, str)
     tables = _checked_data(data if is_list else [data])
     estimators = {name: fingerprint(model) for name, model in models.items()}
-    jobs, keys = {}, {name: list[str]() for name in models}
+    jobs = {}
     # The models take turns, so that a broken one fails early.
     for (table_key, table), seed, name in product(tables.items(), seeds, models):
         settings = {"data": table_key, "estimator": estimators[name]}
         run = Run(table.name, name, settings | {"early_stopping": bool(early_stopping)}, seed)
         train = partial(_train_and_measure, models[name], metric)
         jobs[run.key] = partial(perform, run, train, table, may_fail=is_list)
-        keys[name].append(run.key)
 
     path = None if output is None else store.prepare(output)
     saved = store.read(path) if path else {}
     rows = {k: r for k, r in saved.items() if f"test_{metric}" in r or r["status"] == "diverged"}
-    for name, model in models.items():
-        reused = [key in rows for key in keys[name]]
-        if any(reused) and (code := users_code(model)):
-            warn(
-                f"{name}: reused {sum(reused)} of {len(reused)} rows from {path}. If you have "
-                f"edited {', '.join(code)} or anything it uses, rename the model to run it again."
-            )
     missing = [job for key, job in jobs.items() if key not in rows]
+    if len(missing) < len(jobs):
+        print(
+            f"Reused {len(jobs) - len(missing)} of {len(jobs)} rows from {path}. If you have "
+            "edited code that a model uses, rename the model to be sure that it runs again."
+        )
     rows |= run_all(missing, path, n_jobs, scheduler, verbose)
 
-    runs = pd.DataFrame(rows[key] for name in models for key in keys[name])
+    runs = pd.DataFrame(rows[key] for name in models for key in jobs if rows[key]["model"] == name)
     runs = runs.rename(columns={"model": "name"}).assign(metric=metric)
     splits = runs.settings.str["data"].groupby(runs.dataset)
     runs["split"] = splits.transform(lambda table_keys: table_keys.factorize()[0])

@@ -1,8 +1,6 @@
 """Telling whether a saved row is still that of this model and this data."""
 
 import inspect
-import io
-import pickle
 import sys
 from functools import partial
 from types import FunctionType
@@ -29,23 +27,7 @@ def fingerprint(value: Any) -> str:
     return joblib.hash(repr(_describe(value)))[:16]
 
 
-def users_code(model: Any) -> list[str]:
-    """The names of the user's classes and functions in a model. No fingerprint sees all they do."""
-    found = set()
-
-    class Visitor(pickle.Pickler):
-        def persistent_id(self, part: Any) -> str | None:
-            if not isinstance(part, type | FunctionType):
-                return None
-            if _is_users(part):
-                found.add(part.__name__)
-            return part.__name__
-
-    Visitor(io.BytesIO()).dump(model)
-    return sorted(found)
-
-
-def _is_users(code: type | FunctionType) -> bool:
+def _is_users(code: FunctionType) -> bool:
     package = str(code.__module__).partition(".")[0]
     file = getattr(sys.modules.get(code.__module__), "__file__", None) or ""
     is_installed = "site-packages" in file or "dist-packages" in file
