@@ -127,8 +127,7 @@ def _lab(arguments: argparse.Namespace) -> None:
 def _homework(arguments: argparse.Namespace) -> None:
     from .course.homework import write_course
 
-    chosen = list(dict.fromkeys(map(find, arguments.lessons))) or lessons()
-    print("\n".join(write_course(_folder(arguments.folder), chosen)))
+    write_course(_folder(arguments.folder), list(map(find, arguments.lessons)) or lessons())
 
 
 def _fetch(arguments: argparse.Namespace) -> None:

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from . import lab
 
 POINTS = 10
-CONFIG = (lab.TEMPLATES / "nbgrader_config.txt").read_bytes()
+CONFIG = (lab.TEMPLATES / "nbgrader_config.txt").read_text("utf-8")
 INSTRUCTIONS = (lab.TEMPLATES / "instructions.md").read_text("utf-8")
 TEST = """\
 from drbm_edu.exercises import mark
@@ -29,25 +28,16 @@ LOCAL_LINK = re.compile(r"\[([^\[\]]*)\]\([\w./]+\.(?:ipynb|md)[^)]*\)")  # only
 TOUR = re.compile(r"^\*\*Try this\b(?s:.*?)(?=^#|\Z)|^.*(\*\*Run\b|[Pp]ress \*\*).*", re.MULTILINE)
 
 
-def write_course(folder: Path, lessons: list[Path]) -> list[str]:
-    """Write whatever the folder lacks. Return what the instructor should be told."""
-    notes, config = [], folder / "nbgrader_config.py"
-    if not lab.write_new(config, CONFIG) and config.read_bytes() != CONFIG:
-        notes.append(f"Kept your {config.name}. To get the current one, delete it.")
+def write_course(folder: Path, lessons: list[Path]) -> None:
+    """Write whatever the folder lacks, and tell the instructor what to do next."""
+    files = {"nbgrader_config.py": CONFIG}
     for lesson in lessons:
-        target = folder / "source" / f"hw{lesson.name[:2]}" / lesson.name
-        shown = target.relative_to(folder).as_posix()
-        if target.exists():
-            notes.append(f"Kept {shown}.")
-            continue
-        notebook = _assignment(lesson)
-        lab.write_new(target, nbformat.writes(notebook))
-        points = sum(c.metadata.get("nbgrader", {}).get("points", 0) for c in notebook.cells)
-        notes.append(f"Wrote {shown} ({points} points).")
-    if not find_spec("nbgrader"):
-        notes.append('nbgrader is not installed. In the checkout, run: pip install ".[homework]"')
-    first = f"hw{lessons[0].name[:2]}"
-    return [*notes, f"Next, in {folder}, run: nbgrader generate_assignment {first}"]
+        files[f"source/hw{lesson.name[:2]}/{lesson.name}"] = nbformat.writes(_assignment(lesson))
+    for name, content in files.items():
+        is_new = lab.write_new(folder / name, content)
+        print(f"Wrote {name}." if is_new else f"Kept {name}. To get it afresh, delete it.")
+    print('If you lack nbgrader, run this in the checkout: pip install ".[homework]"')
+    print(f"Next, in {folder}, run: nbgrader generate_assignment hw{lessons[0].name[:2]}")
 
 
 def _assignment(lesson: Path) -> nbformat.NotebookNode:
