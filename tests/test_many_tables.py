@@ -68,12 +68,11 @@ def test_a_failure_is_recorded_and_only_it_is_tried_again(rare, tmp_path, capsys
     assert rows.dataset[rows.status == "failed"].tolist() == ["negative"] * 2
     assert experiments.ranks(rows).loc["counts", ["tables", "failed"]].tolist() == [2, 1]
     assert experiments.differences(rows[rows.dataset == "rare"]).seeds.tolist() == [4] * 3
-    experiments.show(rows)
     experiments.show(rows[rows.dataset == "negative"])
-    said = capsys.readouterr().out
-    assert "counts failed on 1 of the tables" in said and "counts: no result; 2 failed" in said
-    with pytest.raises(ValueError, match="several data sets"):
-        experiments.differences(rows)
+    assert "counts: no result; 2 failed" in capsys.readouterr().out
+    for function in (experiments.differences, experiments.show):
+        with pytest.raises(ValueError, match="several data sets"):
+            function(rows)
 
 
 def test_the_tests_are_scipys_and_seeds_are_not_tables(rng):

@@ -39,7 +39,7 @@ def compare(
     """Train a copy of each classifier with each seed, and return a row for each run.
 
     The columns are name, seed, status, train_error, val_error, test_error and seconds. A list of
-    data sets adds dataset and split. Pass the rows to `differences`, `ranks` and `show`.
+    data sets adds dataset and split. Pass the rows to `differences`, `show` or `ranks`.
 
     Parameters
     ----------

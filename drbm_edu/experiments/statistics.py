@@ -89,18 +89,8 @@ def _wilcoxon_holm(gaps: np.ndarray) -> np.ndarray:
 
 
 def show(rows: pd.DataFrame, baseline: str | None = None, on: str = "test") -> None:
-    """Draw each run and each mean, and print `differences`. For several data sets, draw `ranks`."""
+    """Draw each run and each mean, and print `differences`."""
     label = _label(rows, on)
-    if "dataset" in rows and rows.dataset.nunique() > 1:
-        if baseline is not None:
-            raise ValueError("A baseline needs one data set. Ranks compare every pair of models.")
-        table = ranks(rows, on)
-        fig, ax = plots.figure(height=1.6 + 0.4 * len(table))
-        plots.critical_difference(ax, table)
-        plots.show(fig, f"Mean ranks by {label}. From the best: {', '.join(table.index)}.")
-        for name, count in table.failed[table.failed > 0].items():
-            print(f"{name} failed on {count} of the tables, and comes last there.")
-        return
     table, errors = differences(rows, baseline, on), _by_run(rows, on)
     baseline = errors.columns[-1] if baseline is None else baseline
     measure = label.removesuffix(" (%)")
