@@ -100,6 +100,28 @@ def test_missing_says_which_cells_are_gaps():
         read(text, missing=["yew"])
 
 
+@pytest.mark.parametrize("point", ".,")
+@pytest.mark.parametrize("mark", ["-99", "-99.0", "-99,0"])
+def test_a_missing_number_is_a_gap_however_it_is_written(mark, point):
+    cells = [cell.replace(".", point) for cell in ["-99", "-99.0", "-99.000", "2.5"]]
+    text, expected = text_of(cells, ";"), [np.nan, np.nan, np.nan, 2.5]
+    np.testing.assert_equal(read(text, missing=[mark]).X[:4, 1], expected)
+    np.testing.assert_equal(read_rows(opened(text), missing=[mark]).c.tolist()[:4], expected)
+    labelled = text_of(["a", "b"], ";", labels=[cells[1], "1", "2"])
+    assert describe_table(opened(labelled), missing=[mark])["empty"]["tree"] == N / 3
+    assert set(read(labelled, missing=[mark], skip_unlabelled=True).y) == {"1", "2"}
+    with pytest.raises(TableError, match="the label is empty"):
+        read(labelled, missing=[mark])
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"), [("2.5", [9.999, np.nan]), ("2,5", [np.nan, 9.999])], ids=str
+)
+def test_the_decimal_mark_says_which_cell_is_a_missing_number(cell, expected):
+    table = read(text_of(["9.999", "9,999", cell], ";"), missing=["9999"])
+    np.testing.assert_equal(table.X[:2, 1], expected)
+
+
 @pytest.mark.parametrize("mark", [".", "-", "--", "—"])
 def test_a_dot_or_dash_is_a_gap_among_numbers_only(mark):
     table = read(text_of([mark, "4", "7"]))

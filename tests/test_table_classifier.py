@@ -194,6 +194,16 @@ def test_a_saved_model_finds_gaps_as_its_table_did(missing, cells, expected, rea
     assert load_model(path).rules_ == {"encoding": None, "missing": missing}
 
 
+@pytest.mark.parametrize("mark", ["-99", "-99,0"])
+@pytest.mark.parametrize("last", ["3", "not asked"])
+def test_a_model_knows_a_missing_number_with_a_decimal_comma(mark, last):
+    training = io.BytesIO(b"dose;region;kind\n" + b"1,5;EU;a\n4,5;US;b\n-99,0;-99;a\n" * 3)
+    table = read_table(training, categories=True, allow_empty=True, missing=[mark, "not asked"])
+    model = TableClassifier(DummyClassifier()).fit(table.frame, table.y)
+    new = rows(f"dose;region\n-99;-99,0\n-99,00;-99\n{last};\n")
+    assert model.encode(new).tolist() == [[0.5, 1, 0, 0]] * 3
+
+
 def test_an_accent_is_one_category_however_it_is_stored():
     towns = pd.DataFrame({"town": ["Gen\xe8ve", "Gene\u0300ve", "Bern"] * 20})
     assert prepared(towns).encode(towns[:3]).tolist() == [[0, 1], [0, 1], [1, 0]]

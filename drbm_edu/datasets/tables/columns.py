@@ -52,9 +52,13 @@ def gaps_in(
     if missing is None:
         usual = GAPS_AMONG_NUMBERS if among_numbers else GAPS
         return {cell for cell in cells if str(cell).casefold() in usual}
-    codes = set(numbers_in(missing, ".").values())  # -999.0 is -999
-    coded = {c for c, value in numbers_in(cells, ".").items() if value in codes} if codes else set()
-    return coded | {"", *missing}.intersection(cells)
+    return {"", *missing}.intersection(cells)
+
+
+def codes_in(missing: Sequence[str], point: str) -> set[float]:
+    """The values of the marks that are numbers. `point` settles one like 9,999."""
+    numbers = numbers_in(missing, ".") | numbers_in(missing, ",") | numbers_in(missing, point)
+    return set(numbers.values())
 
 
 def numbers_in(cells: Collection[Any], point: str) -> dict[Any, float]:
@@ -87,9 +91,16 @@ class Column:
         self.rows, self.cells = list(written), [composed(cell) for cell in written.values()]
         self.counts = Counter(self.cells)
         self.numbers = {point: numbers_in(self.counts, point) for point in ".,"}
+        self.find_gaps(".")
+
+    def find_gaps(self, point: str) -> None:
+        """Part the gaps from the values. The mark -99 covers -99.0 and -99,0 too."""
         texts = set(self.counts).difference(*self.numbers.values())
         among_numbers = len(self.counts) - len(texts) > len(texts - gaps_in(texts, self.missing))
         self.gaps = gaps_in(self.counts, self.missing, among_numbers)
+        if codes := codes_in(self.missing or [], point):
+            numbers = self.numbers["."] | self.numbers[","] | self.numbers[point]
+            self.gaps |= {cell for cell, value in numbers.items() if value in codes}
         self.values = [cell for cell in self.counts if cell not in self.gaps]
         self.words = texts - self.gaps
         self.errors = set(filter(_ERROR.fullmatch, self.words))

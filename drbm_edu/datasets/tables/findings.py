@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from unicodedata import normalize
 
-from .columns import Column, gaps_in, plain
+from .columns import Column, plain
 from .problems import Problem, listed, quoted, rows_named
 
 NO_INPUT = {
@@ -35,16 +35,18 @@ def choose_inputs(
 def decimal_mark(
     columns: list[Column], decimal: str | None, delimiter: str, notes: list[str]
 ) -> tuple[str, list[Problem]]:
-    """The mark under which the most cells are numbers."""
+    """The mark under which the most cells are numbers. The columns' gaps then follow it."""
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     unread = {
-        point: sum(c.counts[x] for c in columns for x in c.values if x not in c.numbers[point])
+        point: sum(n for c in columns for x, n in c.counts.items() if x not in c.numbers[point])
         for point in decimal or ".,"
     }
     point = min(unread, key=unread.__getitem__)
     if point == ",":
         notes.append("Commas in numbers were read as decimal marks.")
+        for column in (c for c in columns if c.missing):
+            column.find_gaps(point)
     if not decimal and unread["."] == unread[","]:
         for column in columns:
             dot, comma = column.numbers.values()
@@ -66,7 +68,7 @@ def label_problems(target: Column, chosen: bool) -> list[Problem]:
             "these models classify. Sort it into a few bands, such as low and high."
         )
         problems.append(Problem(text, "label", target.name))
-    if rows := target.where(gaps_in(target.counts, target.missing or [])):
+    if rows := target.where(target.gaps if target.missing else {""}):
         text = f"{rows_named(rows)}, column {target.name!r}: the label is empty."
         problems.append(Problem(text, "skip_unlabelled"))
     return problems

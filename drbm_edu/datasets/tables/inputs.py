@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from .columns import composed, gaps_in, plain
+from .columns import codes_in, composed, gaps_in, plain
 from .problems import Problem, TableError, rows_named
 from .writing import own_cells
 
@@ -95,7 +95,7 @@ def _as_numbers(column: pd.Series, cells: list[Any], missing: list[str] | None) 
     if missing or column.dtype.kind not in "iuf":
         texts = pd.Index(map(str, cells))
         gaps = gaps | texts.isin(gaps_in(texts, missing))
-        column = column.astype(object).replace(re.compile(r"^(\d+),(\d\d?)$"), r"\1.\2")
+        column = column.astype(object).replace(re.compile(r"^(-?\d+),(\d\d?)$"), r"\1.\2")
     numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
     if (wrong := ~np.isfinite(numbers) & ~gaps).any():
         raise ValueError(
@@ -103,7 +103,8 @@ def _as_numbers(column: pd.Series, cells: list[Any], missing: list[str] | None) 
             f"{str(cells[wrong.argmax()])!r} ({rows_named(column.index[wrong])}). Correct those "
             "cells, or leave them empty."
         )
-    return np.where(gaps, np.nan, numbers)
+    coded = np.isin(numbers, list(codes_in(missing, "."))) if missing else False
+    return np.where(gaps | coded, np.nan, numbers)
 
 
 def _as_known(
@@ -111,7 +112,8 @@ def _as_known(
 ) -> list[str]:
     """A category of training comes first: NA may be one, though `read_rows` took it for a gap."""
     texts = ["" if pd.isna(cell) else str(cell) for cell in cells]
-    new, alike = set(texts) - set(known), {_meaning(category): category for category in known}
+    new, alike = set(texts) - set(known), {_meaning(mark): "" for mark in missing or []}
+    alike |= {_meaning(category): category for category in known}
     gaps = gaps_in(new, missing, among_numbers=False)
     if not missing:  # then the gaps that `read_rows` found stand too
         gaps.update(compress(texts, column.isna()))
