@@ -6,9 +6,10 @@ from itertools import zip_longest
 from statistics import median
 from typing import Any
 
-from .cells import Rows
 from .columns import Column, gaps_in, is_number, plain
 from .problems import Problem, TableError, listed, quoted, rows_named
+
+Rows = dict[int, list[Any]]  # by the row numbers that an editor shows
 
 
 def named_columns(

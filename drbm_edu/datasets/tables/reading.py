@@ -1,24 +1,18 @@
 """A user's own table: a report on it, its inputs and labels, and rows that have no label."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
-from pathlib import Path
-from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from . import findings, inputs
-from .cells import MAX_TABLE_BYTES, read_cells, sheets_in
-from .columns import Column, composed, plain
-from .header import named_columns
+from .columns import Column, plain
+from .file import File, Source
 from .problems import Problem, TableError, listed, rows_named
 from .writing import remember_cells
 
-Source = str | PathLike[str] | BinaryIO
 CODE = re.compile(r"0\d+|\+\d{7,}|\d{16,}")  # as numbers, postcodes and the like would lose digits
 
 
@@ -52,7 +46,7 @@ def describe_table(
 
     The kind is a guess: number, category, identifier, free text, date or constant.
     """
-    with _opened(path) as file:
+    with File(path) as file:
         columns = file.columns(sheet, header, encoding, missing)
     report = {
         c.name: (c.kind, len(c.cells) - c.n_filled, len(c.values), [str(x) for x in c.cells[:4]])
@@ -63,8 +57,8 @@ def describe_table(
 
 def list_sheets(path: Source) -> list[str]:
     """The names of a workbook's sheets. A text file has none."""
-    with _opened(path) as file:
-        return sheets_in(file.content)
+    with File(path) as file:
+        return file.sheets()
 
 
 def read_table(
@@ -114,7 +108,7 @@ def read_table(
     """
     if wrong := set((kinds or {}).values()) - {"number", "category"}:
         raise ValueError(f'Each of kinds must be "number" or "category", not {wrong.pop()!r}.')
-    with _opened(path) as file:
+    with File(path) as file:
         columns, notes = file.columns(sheet, header, encoding, missing, label), file.notes
         if len(columns) < 2:
             raise ValueError(
@@ -175,7 +169,7 @@ def read_rows(
     Every column is kept, and an empty cell is NaN. The index holds the file's row numbers, and
     `attrs["notes"]` the reader's notes. The arguments are those of `read_table`.
     """
-    with _opened(path) as file:
+    with File(path) as file:
         columns = file.columns(sheet, header, encoding, missing)
         numeric = [c for c in columns if (c.kind == "number" or not c.words) and not c.holds_lists]
         point, problems = findings.decimal_mark(numeric, decimal, file.delimiter, file.notes)
@@ -188,50 +182,6 @@ def read_rows(
     rows.attrs["notes"] = file.notes + findings.notes_on_gaps(columns)
     remember_cells(rows, {column.name: column.written for column in columns})
     return rows
-
-
-class File:
-    """A file on its way to a DataFrame, with `notes` on each choice made in reading it."""
-
-    def __init__(self, path: Source) -> None:
-        self.notes: list[str] = []
-        if isinstance(path, str | PathLike):
-            with Path(path).expanduser().open("rb") as file:
-                self.name, self.content = Path(path).name, file.read(MAX_TABLE_BYTES + 1)
-        else:
-            self.name = str(getattr(path, "name", "the table"))
-            self.content = path.read(MAX_TABLE_BYTES + 1)
-        if isinstance(self.content, str):
-            raise TypeError(f'Open {self.name} in binary mode, "rb", or give its path.')
-
-    def columns(
-        self, sheet: Any, header: Any, encoding: Any, missing: Any, label: Any = None
-    ) -> list[Column]:
-        """The arguments are those of `read_table`."""
-        if missing is not None:
-            marks = [missing] if np.isscalar(missing) else missing
-            missing = [composed(str(mark).strip()) for mark in marks]
-        self.rules = {"encoding": encoding, "missing": missing}  # for a TableClassifier to keep
-        rows, self.delimiter = read_cells(self.content, sheet, encoding, self.notes)
-        return named_columns(rows, self.delimiter, label, header, missing, self.notes)
-
-    def frame(self, columns: list[Column], numeric: list[Column], point: str) -> pd.DataFrame:
-        values = {c.name: c.read(point if c in numeric else None) for c in columns}
-        frame = pd.DataFrame(values, index=pd.Index(columns[0].rows, name="row"))
-        frame.attrs["rules"] = self.rules
-        return frame
-
-
-@contextmanager
-def _opened(path: Source) -> Iterator[File]:
-    """An error inside the block gets the file's name put on it."""
-    file = File(path)
-    try:
-        yield file
-    except ValueError as error:
-        problems = error.args[0] if isinstance(error, TableError) else [Problem(str(error))]
-        other_sheets = [Problem(n, "sheet") for n in file.notes if n.startswith("Of the sheets")]
-        raise TableError(problems + other_sheets, file.name) from None
 
 
 def _find(columns: list[Column], name: str) -> Column:

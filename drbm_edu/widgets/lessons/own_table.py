@@ -22,7 +22,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from ... import DBN, DRBM, TableClassifier, datasets, plots
-from ...datasets.tables.reading import File
+from ...datasets.tables.file import File
 from ...models import Progress
 from ..engine import LiveExplorer, Menu, Row, control_for
 from ..engine.upload import Upload

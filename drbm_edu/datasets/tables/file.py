@@ -1,4 +1,4 @@
-"""From the bytes of a CSV, TSV or xlsx file to rows of cells."""
+"""From the bytes of a CSV, TSV or xlsx file to named columns."""
 
 import csv
 import io
@@ -8,17 +8,23 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO, Self
 from zipfile import ZipFile
 
+import numpy as np
+import pandas as pd
+
 from ..text import decode
+from .columns import Column, composed
+from .header import Rows, named_columns
 from .problems import Problem, TableError, rows_named
 
 MAX_TABLE_BYTES = 10_000_000
 MAX_CELLS = 1_000_000
 # On a tie the earlier one wins: a file with semicolons may have commas inside its numbers.
 DELIMITERS = "\t;|, "
-ZIP = b"PK\x03\x04"
 OTHER_FILES = {
     rb"\xd0\xcf\x11\xe0": "an old .xls or a locked workbook",
     rb"\x1f\x8b": "a compressed archive",
@@ -30,40 +36,76 @@ OTHER_FILES = {
     rb"(?i)(%.*\n|\r?\n)*@relation": "in Weka's ARFF format",
 }
 
-Rows = dict[int, list[Any]]  # by the row numbers that an editor shows
+Source = str | PathLike[str] | BinaryIO
 
 
-def read_cells(
-    content: bytes, sheet: str | None, encoding: str | None, notes: list[str]
-) -> tuple[Rows, str]:
-    """The rows that are not blank, and the delimiter."""
-    _check_kind(content)
-    if content.startswith(ZIP):
-        with _workbook(content) as book:
-            rows, delimiter = _workbook_rows(book, sheet, notes), ""
-    else:
-        rows, delimiter = _text_rows(decode(content, encoding, notes), notes)
-        if sheet is not None:
-            notes.append(f"The file is not a workbook, so it has no sheet {sheet!r} to choose.")
-    rows = {number: row for number, row in rows.items() if any(cell != "" for cell in row)}
-    _check_size(len(rows) * max(map(len, rows.values()), default=0))
-    return rows, delimiter
+class File:
+    """A file on its way to a DataFrame, with `notes` on each choice made in reading it.
+
+    An error inside its `with` block gets the file's name put on it.
+    """
+
+    def __init__(self, path: Source) -> None:
+        self.notes: list[str] = []
+        if isinstance(path, str | PathLike):
+            with Path(path).expanduser().open("rb") as file:
+                self.name, self.content = Path(path).name, file.read(MAX_TABLE_BYTES + 1)
+        else:
+            self.name = str(getattr(path, "name", "the table"))
+            self.content = path.read(MAX_TABLE_BYTES + 1)
+        if isinstance(self.content, str):
+            raise TypeError(f'Open {self.name} in binary mode, "rb", or give its path.')
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        if isinstance(error, ValueError):
+            problems = error.args[0] if isinstance(error, TableError) else [Problem(str(error))]
+            sheets = [Problem(n, "sheet") for n in self.notes if n.startswith("Of the sheets")]
+            raise TableError(problems + sheets, self.name) from None
+
+    def sheets(self) -> list[str]:
+        if not _is_workbook(self.content):
+            return []
+        with _workbook(self.content) as book:
+            return [sheet.title for sheet in book.wb.worksheets]
+
+    def columns(
+        self, sheet: Any, header: Any, encoding: Any, missing: Any, label: Any = None
+    ) -> list[Column]:
+        """The arguments are those of `read_table`."""
+        if missing is not None:
+            marks = [missing] if np.isscalar(missing) else missing
+            missing = [composed(str(mark).strip()) for mark in marks]
+        self.rules = {"encoding": encoding, "missing": missing}  # for a TableClassifier to keep
+        notes = self.notes
+        if _is_workbook(self.content):
+            with _workbook(self.content) as book:
+                rows, self.delimiter = _workbook_rows(book, sheet, notes), ""
+        else:
+            rows, self.delimiter = _text_rows(decode(self.content, encoding, notes), notes)
+            if sheet is not None:
+                notes.append(f"The file is not a workbook, so it has no sheet {sheet!r} to choose.")
+        rows = {number: row for number, row in rows.items() if any(cell != "" for cell in row)}
+        _check_size(len(rows) * max(map(len, rows.values()), default=0))
+        return named_columns(rows, self.delimiter, label, header, missing, notes)
+
+    def frame(self, columns: list[Column], numeric: list[Column], point: str) -> pd.DataFrame:
+        values = {c.name: c.read(point if c in numeric else None) for c in columns}
+        frame = pd.DataFrame(values, index=pd.Index(columns[0].rows, name="row"))
+        frame.attrs["rules"] = self.rules
+        return frame
 
 
-def sheets_in(content: bytes) -> list[str]:
-    _check_kind(content)
-    if not content.startswith(ZIP):
-        return []
-    with _workbook(content) as book:
-        return [sheet.title for sheet in book.wb.worksheets]
-
-
-def _check_kind(content: bytes) -> None:
+def _is_workbook(content: bytes) -> bool:
+    """Or else it is text. Any other kind of file is refused."""
     if len(content) > MAX_TABLE_BYTES:
         raise ValueError(f"it is over the limit of {MAX_TABLE_BYTES // 10**6} MB. Save fewer rows.")
     for start, kind in OTHER_FILES.items():
         if re.match(start, content[:20_000].removeprefix(b"\xef\xbb\xbf")):
             raise ValueError(f"it is {kind}, not a plain table. Save the table as CSV or .xlsx.")
+    return content.startswith(b"PK\x03\x04")
 
 
 def _check_size(n_cells: int) -> None:
