@@ -14,7 +14,7 @@ import numpy as np
 
 from .._checks import check_choice, check_count
 from .dataset import shuffled
-from .tables.problems import listed
+from .tables.findings import listed
 from .text import decode
 
 ALPHABETS = {"protein": "ACDEFGHIKLMNPQRSTVWY-", "dna": "ACGT-", "rna": "ACGU-"}

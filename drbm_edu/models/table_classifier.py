@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._checks import as_weights
 from ..datasets.tables import inputs
-from ..datasets.tables.problems import rows_named
+from ..datasets.tables.findings import rows_named
 from .base import Model
 from .drbm import DRBM
 from .training import Progress

@@ -7,8 +7,6 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from .problems import Problem, quoted, rows_named
-
 GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 GAPS_AMONG_NUMBERS = GAPS | {".", "..", "...", "…", "-", "--", "---", "–", "—"}
 MAX_CATEGORIES = 200
@@ -163,12 +161,3 @@ class Column:
     def where(self, wanted: set[Any]) -> list[int]:
         """The rows that hold one of these cells."""
         return [n for n, cell in zip(self.rows, self.cells, strict=True) if cell in wanted]
-
-    def faults(self, faulty: set[Any], complaint: str, argument: str = "") -> list[Problem]:
-        """One problem for all the rows that hold one of these cells, if any does."""
-        if not (rows := faulty and self.where(faulty)):
-            return []
-        text = f"row {rows[0]}, column {self.name!r}: {quoted(self.written[rows[0]])} {complaint}."
-        if rows[1:] and argument not in ("categories", "ignore"):  # those concern the whole column
-            text += f" Likewise {rows_named(rows[1:])}."
-        return [Problem(text, argument, self.name)]

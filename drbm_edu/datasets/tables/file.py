@@ -18,8 +18,8 @@ import pandas as pd
 
 from ..text import decode
 from .columns import Column, composed
+from .findings import Problem, TableError, rows_named
 from .header import Rows, named_columns
-from .problems import Problem, TableError, rows_named
 
 MAX_TABLE_BYTES = 10_000_000
 MAX_CELLS = 1_000_000

@@ -1,12 +1,27 @@
-"""What the table reader finds in a column: problems that stop it, and notes that do not."""
+"""What the table reader finds: problems that stop it, and notes that do not."""
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from .columns import Column, plain
-from .problems import Problem, listed, quoted, rows_named
 
+ADVICE = {
+    "ignore": "To leave columns out, use ignore={columns}.",
+    "categories": "To learn from categories as well as numbers, use categories=True.",
+    "kinds": "Correct the cells, or use ignore={columns}, or call a column a category in kinds=.",
+    "allow_empty": "Fill in the empty cells, or use allow_empty=True to read them as NaN.",
+    "skip_unlabelled": "Fill in the labels, or use skip_unlabelled=True to leave those rows out.",
+    "decimal": 'Say which with decimal="." or decimal=",".',
+    "header": "Use header=True if that row names the columns, or header=False if it is data.",
+    "label": 'Choose another label. For real classes, use kinds={{{columns[0]!r}: "category"}}.',
+    "lists": 'Say which with kinds={{{columns[0]!r}: "number"}}, or "category".',
+    "left": 'To keep a column, call it a "number" or a "category" in kinds=.',
+    "sheet": "Choose a sheet with sheet=.",
+}
+MAX_SHOWN = 30
 NO_INPUT = {
     "identifier": "counts or identifies the rows",
     "free text": "holds free text",
@@ -15,6 +30,60 @@ NO_INPUT = {
 }
 UNNAMED = "has no header. Name the column, or put quotes round any cell that holds the delimiter"
 ERROR = "is a spreadsheet's error. Mend the formula, or clear the cell"
+
+
+class Problem(NamedTuple):
+    text: str
+    argument: str = ""  # the argument of read_table that gets round it
+    column: str = ""
+
+
+class TableError(ValueError):
+    """A table that cannot be read as it stands. The message lists all that is wrong."""
+
+    def __init__(self, problems: Sequence[Problem] | str, name: str = "the table") -> None:
+        super().__init__([Problem(problems)] if isinstance(problems, str) else problems, name)
+
+    def __str__(self) -> str:
+        return self.explain(ADVICE)
+
+    def explain(self, advice: Mapping[str, str]) -> str:
+        """The message, with other `advice` on each argument of `read_table`."""
+        problems, name = self.args
+        lines = [problem.text for problem in problems[:MAX_SHOWN]]
+        if len(problems) > MAX_SHOWN:
+            lines.append(f"And {len(problems) - MAX_SHOWN:,} more like these.")
+        for argument in dict.fromkeys(p.argument for p in problems if p.argument in advice):
+            columns = [p.column for p in problems if p.argument == argument]
+            lines.append(advice[argument].format(columns=columns[:MAX_SHOWN]))
+        return (" " if len(problems) == 1 else "\n  ").join([f"Cannot read {name}:", *lines])
+
+
+def quoted(cell: Any) -> str:
+    text = str(cell)
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def listed(items: Iterable[Any], most: int = 8) -> str:
+    """Such as "2, 5 and 7", or "2, 5, 7 and 10 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def rows_named(numbers: Sequence[int]) -> str:
+    return f"row{'s' * (len(numbers) > 1)} {listed(numbers)}"
+
+
+def faults(column: Column, faulty: set[Any], complaint: str, argument: str = "") -> list[Problem]:
+    """One problem for all the rows that hold one of these cells, if any does."""
+    if not (rows := faulty and column.where(faulty)):
+        return []
+    text = f"row {rows[0]}, column {column.name!r}: {quoted(column.written[rows[0]])} {complaint}."
+    if rows[1:] and argument not in ("categories", "ignore"):  # those concern the whole column
+        text += f" Likewise {rows_named(rows[1:])}."
+    return [Problem(text, argument, column.name)]
 
 
 def choose_inputs(
@@ -54,12 +123,12 @@ def decimal_mark(
             doubtful = {c for c in both if dot[c] != comma[c] and (delimiter == ";" or "," in c)}
             if doubtful:
                 complaint = "could have a decimal mark or a thousands mark"
-                return point, column.faults(doubtful, complaint, "decimal")
+                return point, faults(column, doubtful, complaint, "decimal")
     return point, []
 
 
 def label_problems(target: Column, chosen: bool) -> list[Problem]:
-    problems, n_values = target.faults(target.errors, ERROR), len(target.values)
+    problems, n_values = faults(target, target.errors, ERROR), len(target.values)
     is_numeric = target.kind == "number" or not target.words
     fractions = sum(bool(re.search(r"[.,]\d*[1-9]", str(value))) for value in target.values)
     if is_numeric and not chosen and (n_values > max(10, target.n_filled / 2) or fractions > 20):
@@ -78,11 +147,11 @@ def input_problems(
     column: Column, kind: str, point: str, allow_empty: bool, chosen: bool
 ) -> list[Problem]:
     if not (chosen or column.named) and (filled := {*column.counts} - {""}):
-        return column.faults(filled, UNNAMED, "ignore")
-    problems = column.faults(column.errors, ERROR)
+        return faults(column, filled, UNNAMED, "ignore")
+    problems = faults(column, column.errors, ERROR)
     if kind == "number" and column.holds_lists and not chosen:
         lists = {cell for cell in column.values if "," in str(cell)}
-        problems += column.faults(lists, "could be a decimal number or a list", "lists")
+        problems += faults(column, lists, "could be a decimal number or a list", "lists")
     elif kind == "number":
         complaint, argument = "is not a number", "kinds"
         if column.kind == "category" and not chosen:
@@ -92,9 +161,9 @@ def input_problems(
         elif not column.words:
             complaint += f" with {point!r} as its decimal mark"
         unread = set(column.values).difference(column.numbers[point], column.errors)
-        problems += column.faults(unread, complaint, argument)
+        problems += faults(column, unread, complaint, argument)
     if not allow_empty:
-        problems += column.faults(column.gaps, "is an empty cell", "allow_empty")
+        problems += faults(column, column.gaps, "is an empty cell", "allow_empty")
     return problems
 
 

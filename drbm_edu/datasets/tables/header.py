@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from .columns import Column, gaps_in, is_number, plain
-from .problems import Problem, TableError, listed, quoted, rows_named
+from .findings import Problem, TableError, listed, quoted, rows_named
 
 Rows = dict[int, list[Any]]  # by the row numbers that an editor shows
 

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from .columns import codes_in, composed, gaps_in, plain
-from .problems import Problem, TableError, rows_named
+from .findings import Problem, TableError, rows_named
 from .writing import own_cells
 
 MAX_INPUT_CELLS = 50_000_000

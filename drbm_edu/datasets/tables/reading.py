@@ -10,7 +10,7 @@ import pandas as pd
 from . import findings, inputs
 from .columns import Column, plain
 from .file import File, Source
-from .problems import Problem, TableError, listed, rows_named
+from .findings import Problem, TableError, listed, rows_named
 from .writing import remember_cells
 
 CODE = re.compile(r"0\d+|\+\d{7,}|\d{16,}")  # as numbers, postcodes and the like would lose digits
@@ -174,7 +174,7 @@ def read_rows(
         numeric = [c for c in columns if (c.kind == "number" or not c.words) and not c.holds_lists]
         point, problems = findings.decimal_mark(numeric, decimal, file.delimiter, file.notes)
         for column in (c for c in columns[1:] if not c.named):
-            problems += column.faults({*column.counts} - {""}, findings.UNNAMED)
+            problems += findings.faults(column, {*column.counts} - {""}, findings.UNNAMED)
         if problems:
             raise TableError(problems)
     numeric = [c for c in numeric if not any(CODE.fullmatch(str(value)) for value in c.values)]
