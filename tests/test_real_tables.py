@@ -96,7 +96,7 @@ def test_missing_says_which_cells_are_gaps():
     assert describe_table(opened(text), missing=[]).distinct["c"] == 3
     coded = read(text_of(["-99", "2.5", "-99.0", ""]), missing=[-99])
     np.testing.assert_equal(coded.X[:4, 1], [np.nan, 2.5, np.nan, np.nan])
-    with pytest.raises(TableError, match="the label is empty"):
+    with pytest.raises(TableError, match="is an empty label"):
         read(text, missing=["yew"])
 
 
@@ -110,7 +110,7 @@ def test_a_missing_number_is_a_gap_however_it_is_written(mark, point):
     labelled = text_of(["a", "b"], ";", labels=[cells[1], "1", "2"])
     assert describe_table(opened(labelled), missing=[mark])["empty"]["tree"] == N / 3
     assert set(read(labelled, missing=[mark], skip_unlabelled=True).y) == {"1", "2"}
-    with pytest.raises(TableError, match="the label is empty"):
+    with pytest.raises(TableError, match="is an empty label"):
         read(labelled, missing=[mark])
 
 

@@ -86,7 +86,7 @@ REFUSALS = {
     r"row 3, column 'length': 'tall' is not a number.*ignore": CLEAN.replace("-3", "tall"),
     r"row 3, column 'length'.*empty.*allow_empty": CLEAN.replace("-3", ""),
     r"row 3, column 'length': 'inf'": CLEAN.replace("-3", "inf"),
-    r"row 5, column 'species': the label is empty": CLEAN.replace("8,007", "8,"),
+    r"row 5, column 'species': '' is an empty label": CLEAN.replace("8,007", "8,"),
     r"row 2, column 'column 4'.*no header": CLEAN.replace("2,é", "2,é,9"),
     r"row 3, column 'größe': '4000.25' is not": EUROPEAN.replace("4000,", "4000."),
     r"row 2, column 'a': '1,234' could": "a;species\n1,234;x\n5;y",
@@ -281,8 +281,8 @@ NOTES = {
     "copy of it: 'c'": (beside_classes([0] * (N // 2) + [1] * (N // 2)), {}),
     "classes: 'É' and 'é'": (CLEAN.replace("6,é", "6,É"), {}),
     "classes: '007' and '7.0'": (CLEAN.replace("8,007", "8,7.0"), {}),
-    "'Total' in row 6 counts as a class": (CLEAN + "6,4016.25,Total", {}),
-    "'NA' in row 3 counts as a class": (CLEAN.replace("007", "NA"), {}),
+    "classes, perhaps by mistake: 'Total' in row 6": (CLEAN + "6,4016.25,Total", {}),
+    "classes, perhaps by mistake: 'NA' in row 3": (CLEAN.replace("007", "NA"), {}),
     "repeat an earlier one: 1": (CLEAN + "7,8,007", {}),
 }
 

@@ -137,10 +137,8 @@ def label_problems(target: Column, chosen: bool) -> list[Problem]:
             "these models classify. Sort it into a few bands, such as low and high."
         )
         problems.append(Problem(text, "label", target.name))
-    if rows := target.where(target.gaps if target.missing else {""}):
-        text = f"{rows_named(rows)}, column {target.name!r}: the label is empty."
-        problems.append(Problem(text, "skip_unlabelled"))
-    return problems
+    empty = target.gaps if target.missing else {""}
+    return problems + faults(target, empty, "is an empty label", "skip_unlabelled")
 
 
 def input_problems(
@@ -176,18 +174,14 @@ def notes_on_gaps(columns: list[Column]) -> list[str]:
     return [note] if gaps else []
 
 
-def notes_on_classes(target: Column) -> list[str]:
-    notes = []
-    if twice := _spelled_twice(target):
-        notes.append(f"Labels that differ only in spelling count as different classes: {twice}.")
-    for cell in [c for c, n in target.counts.items() if n == 1 or c in target.gaps][:5]:
-        label = f"The label {quoted(cell)} in row {target.where({cell})[0]}"
-        notes.append(f"{label} counts as a class. Is it meant to be one?")
-    return notes
-
-
-def notes_on_inputs(inputs: dict[Column, str], target: Column) -> list[str]:
+def notes_on_learning(inputs: dict[Column, str], target: Column) -> list[str]:
+    """What in the label or the inputs could mislead a model."""
     found = defaultdict(list)
+    if twice := _spelled_twice(target):
+        found["Labels that differ only in spelling count as different classes"].append(twice)
+    for cell in [c for c, n in target.counts.items() if n == 1 or c in target.gaps][:5]:
+        label = f"{quoted(cell)} in row {target.where({cell})[0]}"
+        found["Labels that count as classes, perhaps by mistake"].append(label)
     for column, kind in inputs.items():
         name = repr(column.name)
         if kind == "category":

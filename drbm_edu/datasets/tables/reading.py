@@ -148,7 +148,7 @@ def read_table(
     X, names = inputs.one_hot(frame, known)
     notes += findings.notes_on_gaps(list(kept))
     notes += [f"{c.text} It is an input, so a model may learn their order." for c in counters]
-    notes += findings.notes_on_classes(target) + findings.notes_on_inputs(kept, target)
+    notes += findings.notes_on_learning(kept, target)
     if repeats := len(X) - len(set(zip(*(c.cells for c in columns), strict=True))):
         notes.append(f"Rows that repeat an earlier one: {repeats:,}. Copies flatter a test.")
     y = np.array([str(cell) for cell in target.cells], dtype=object)
