@@ -110,14 +110,10 @@ def _sequences(text: str, notes: list[str]) -> tuple[list[str], list[str]]:
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
     form = next((form for form, start in FIRST_LINES.items() if re.match(start, text)), None)
     # Count before parsing, which is slow. The interleaved formats repeat each name.
-    n_rows = (
-        len(set(re.findall(r"\n[^#/\s]\S*", text)))
-        if form
-        else len(re.findall(RECORD, "\n" + text))
-    )
-    if n_rows > MAX_SEQUENCES:
+    starts = set(re.findall(r"\n[^#/\s]\S*", text)) if form else re.findall(RECORD, "\n" + text)
+    if len(starts) > MAX_SEQUENCES:
         raise ValueError(f"it is over the limit of {MAX_SEQUENCES:,} sequences. Keep fewer.")
-    if form and (not n_rows or (form == "stockholm" and "\n//" not in text)):
+    if form and (not starts or (form == "stockholm" and "\n//" not in text)):
         raise ValueError("it is cut short. Download it again.")
     records = _interleaved(text, form) if form else _fasta(text)
     if extra := [name.split()[0] for name, _ in records if ANNOTATION.match(name)]:
