@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from .columns import codes_in, composed, gaps_in, plain
-from .findings import Problem, TableError, rows_named
+from .findings import rows_named
 from .writing import own_cells
 
 MAX_INPUT_CELLS = 50_000_000
@@ -47,8 +47,7 @@ def check_width(frame: pd.DataFrame, categories: Categories) -> None:
     widths = [1 if known is None else len(known) for known in categories]
     if len(frame) * sum(widths) > MAX_INPUT_CELLS and max(widths) > 1:
         name = frame.columns[np.argmax(widths)]
-        text = f"{name!r} has {max(widths):,} categories, too many to encode. Leave it out."
-        raise TableError([Problem(text, column=name)])
+        raise ValueError(f"{name!r} has {max(widths):,} categories, too many. Leave it out.")
 
 
 def one_hot(frame: pd.DataFrame, categories: Categories) -> tuple[np.ndarray, list[str]]:
