@@ -205,10 +205,10 @@ def test_one_error_covers_every_column_and_its_advice_works():
     with pytest.raises(ValueError) as caught:
         read(csv(**MIXED))
     message = str(pickle.loads(pickle.dumps(caught.value)))
-    assert all(repr(name) in message for name in list(MIXED)[:-1])
+    assert all(repr(name) in message for name in list(MIXED)[1:-1])
     assert "rows 8, 12, 16, 20 and 24" in message
     assert "decimal" not in message
-    ignore = ["name", "remark", "born", "site", "Id"]
+    ignore = ["name", "remark", "born", "site"]
     assert f"ignore={ignore}" in message
     for options in [{"ignore": ignore}, {}]:
         table = read(csv(**MIXED), categories=True, allow_empty=True, **options)
@@ -267,7 +267,7 @@ NOTES = {
     "looks like data": ("400,410,species\n1.5,2,x\n2.5,3,y\n3.5,2,x", {}),
     "too few cells in row 3": ("species,a,b\nx,1,2\ny,3\nx,4,5", WHOLE),
     "no label in rows 3 and 5": (CLEAN.replace("007", "NA"), {"skip_unlabelled": True}),
-    "'Id' counts or identifies": (csv(Id=MIXED["Id"], species=MIXED["species"]), {}),
+    "learn their order: 'Id'": (csv(Id=MIXED["Id"], species=MIXED["species"]), {}),
     "identifies the rows: 'Id' and 'name'": (csv(**MIXED), WHOLE),
     "free text: 'remark'": (csv(**MIXED), WHOLE),
     "dates or times: 'born'": (csv(**MIXED), WHOLE),

@@ -174,7 +174,7 @@ def notes_on_gaps(columns: list[Column]) -> list[str]:
     return [note] if gaps else []
 
 
-def notes_on_learning(inputs: dict[Column, str], target: Column) -> list[str]:
+def notes_on_learning(inputs: dict[Column, str], target: Column, chosen: dict) -> list[str]:
     """What in the label or the inputs could mislead a model."""
     found = defaultdict(list)
     if twice := _spelled_twice(target):
@@ -192,6 +192,8 @@ def notes_on_learning(inputs: dict[Column, str], target: Column) -> list[str]:
                 found["Cells like 1,2 were read as lists, not as decimal numbers"].append(name)
             elif 0 < len(column.words) < len(column.values):
                 found["These categories mix numbers and text, perhaps by mistake"].append(name)
+        if column.kind == "identifier" and column not in chosen:
+            found["Kept, though it counts the rows and a model may learn their order"].append(name)
         if column.kind == "constant":
             found["Kept, though the value never changes"].append(name)
         few = len(target.counts) > 1 and len(column.counts) <= len(column.cells) / 5

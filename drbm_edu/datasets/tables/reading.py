@@ -131,24 +131,18 @@ def read_table(
         problems += findings.label_problems(target, target in chosen)
         for column, kind in kept.items():
             problems += findings.input_problems(column, kind, point, allow_empty, column in chosen)
-        counters = [
-            Problem(f"The column {c.name!r} counts or identifies the rows.", "ignore", c.name)
-            for c in numeric
-            if c.kind == "identifier" and not c.words and c not in chosen
-        ]
         if not kept:
             left_out += [f"Left out at your wish: {column.name!r}." for column in ignored]
             text = " ".join(["no column is left to learn from.", *left_out])
             problems.append(Problem(text, "left"))
         if problems:
-            raise TableError(problems + counters)
+            raise TableError(problems)
         frame = file.frame(list(kept), numeric, point)
         known = [None if c in numeric else sorted(set(map(str, c.values))) for c in kept]
         inputs.check_width(frame, known)
     X, names = inputs.one_hot(frame, known)
     notes += findings.notes_on_gaps(list(kept))
-    notes += [f"{c.text} It is an input, so a model may learn their order." for c in counters]
-    notes += findings.notes_on_learning(kept, target)
+    notes += findings.notes_on_learning(kept, target, chosen)
     if repeats := len(X) - len(set(zip(*(c.cells for c in columns), strict=True))):
         notes.append(f"Rows that repeat an earlier one: {repeats:,}. Copies flatter a test.")
     y = np.array([str(cell) for cell in target.cells], dtype=object)
