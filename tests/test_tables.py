@@ -263,7 +263,6 @@ NOTES = {
     "comes again in row 4": (FORMS["header repeated"], {}),
     "last column, 'species'": (CLEAN, {"label": None}),
     "only 'Sheet' was read": (workbook([["a", "species"], [1, "x"]], later=[]), {}),
-    "no sheet 'later'": (CLEAN, {"sheet": "later"}),
     "looks like data": ("400,410,species\n1.5,2,x\n2.5,3,y\n3.5,2,x", {}),
     "too few cells in row 3": ("species,a,b\nx,1,2\ny,3\nx,4,5", WHOLE),
     "no label in rows 3 and 5": (CLEAN.replace("007", "NA"), {"skip_unlabelled": True}),

@@ -85,8 +85,6 @@ class File:
                 rows, self.delimiter = _workbook_rows(book, sheet, notes), ""
         else:
             rows, self.delimiter = _text_rows(decode(self.content, encoding, notes), notes)
-            if sheet is not None:
-                notes.append(f"The file is not a workbook, so it has no sheet {sheet!r} to choose.")
         rows = {number: row for number, row in rows.items() if any(cell != "" for cell in row)}
         _check_size(len(rows) * max(map(len, rows.values()), default=0))
         return named_columns(rows, self.delimiter, label, header, missing, notes)

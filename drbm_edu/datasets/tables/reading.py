@@ -89,7 +89,7 @@ def read_table(
     decimal
         "." or ",". It is needed only when the file itself leaves this open, as 1,234 does.
     sheet
-        The sheet of a workbook. By default, the first.
+        The sheet of a workbook. By default, the first. It means nothing for a text file.
     categories
         Follow `describe_table`: keep numbers and categories, and leave out the other columns with
         a note. Without it, every column is an input, and any that is not numbers is an error.
