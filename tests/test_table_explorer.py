@@ -82,6 +82,12 @@ def test_guesses_are_marked_and_can_be_changed(explorer):
     assert explorer.table.feature_names[:2] == ["floor", "age"]
 
 
+def test_an_unknown_column_cannot_be_left_out(explorer):
+    with pytest.raises(ValueError, match=r"Choose from \['Id', 'stayed'"):
+        explorer.set(ignore=("aeg",))
+    assert (explorer.error, explorer.table.label) == ("", "stayed")
+
+
 def test_the_figures_are_those_of_plain_cross_validation(explorer):
     table, folds = explorer.table, StratifiedKFold(5, shuffle=True, random_state=0)
     setting = "alpha" if "alpha" in LogisticRegression().get_params() else "C"

@@ -79,7 +79,7 @@ class Explorer(w.VBox):
         beside: Any = None,
         below: Sequence[Any] = (),
     ) -> None:
-        self.controls, self._setting = controls, False
+        self.controls, self._applying = controls, False
         # A fault lasts until the controls are sound again. Any other error answers one event only.
         self._fault = self.error = ""
         self._shape = panels, 8.4 if beside is None else 6.4
@@ -110,11 +110,7 @@ class Explorer(w.VBox):
             if name not in self.controls:
                 raise ValueError(f"No control is named {name!r}. Choose from {[*self.controls]}.")
             check(name, self.controls[name], value)
-        with LOCK:
-            try:
-                self._put(**settings)
-            finally:
-                self._respond(self._apply)
+        self._respond(partial(self._apply, **settings))
 
     def close(self) -> None:
         """Remove the explorer from the screen, and free its controls and its picture."""
@@ -153,17 +149,6 @@ class Explorer(w.VBox):
     def _values(self, *names: str) -> dict[str, Any]:
         return {name: self._value(name) for name in self.controls if name in names or not names}
 
-    def _put(self, options: list[str] | None = None, /, **settings: Any) -> None:
-        """Move controls without setting off an event. A menu may get new `options` first."""
-        self._setting = True
-        try:
-            for name, value in settings.items():
-                if options is not None:
-                    self.controls[name].options = options
-                put(self.controls[name], value)
-        finally:
-            self._setting = False
-
     def _load(self, data: str | datasets.Dataset) -> datasets.Dataset:
         """A data set. A download or a slow read takes the old picture away, and says so."""
 
@@ -180,21 +165,27 @@ class Explorer(w.VBox):
     # From events to the state.
 
     def _on_change(self, _: Any) -> None:
-        if not self._setting:
-            self._respond(self._apply)
+        with LOCK:
+            if not self._applying:
+                self._respond(self._apply)
 
     def _button(self, name: str, action: Callable[[], None]) -> Any:
         button = w.Button(description=name)
         button.on_click(lambda _: self._respond(action))
         return button.add_class("drbm-" + name.lower().replace(" ", "-"))
 
-    def _apply(self) -> None:
-        self._fault = ""
+    def _apply(self, /, **settings: Any) -> None:
+        """Move these controls, and call `_changed`. Meanwhile no control sets off an event."""
+        self._fault, self._applying = "", True
         try:
+            for name, value in settings.items():
+                put(self.controls[name], value)
             self._changed()
         except BaseException as error:
             self._fault = message(error)
             raise
+        finally:
+            self._applying = False
 
     def _respond(self, action: Callable[[], Any] = lambda: None, redraw: bool = True) -> None:
         """Act, then show the state. A callback's exception would be invisible, so show that too."""

@@ -157,22 +157,24 @@ class TableExplorer(LiveExplorer):
 
     def _describe(self) -> None:
         """Offer the file's sheets and columns. The same columns as before keep their choices."""
-        file = self.controls["upload"].file() or self._given
+        controls, sheet = self.controls, self._value("sheet")
+        file = controls["upload"].file() or self._given
         is_new, self._file = file != self._file, file
-        sheets = datasets.list_sheets(_opened(*file))
-        sheet = self._value("sheet")
-        self._put(sheets, sheet=sheet if sheet in sheets else next(iter(sheets), None))
-        self.controls["sheet"].disabled = not sheets
+        sheets = controls["sheet"].options = datasets.list_sheets(_opened(*file))
+        controls["sheet"].value = sheet if sheet in sheets else next(iter(sheets), None)
+        controls["sheet"].disabled = not sheets
         with suppress(datasets.TableError):  # the last file's encoding may not fit this one
             is_new = is_new and {*_report(file, **self._layout()).index} != {*self._report.index}
         if is_new:
-            self._put(**UNCHOSEN)
+            for name, value in UNCHOSEN.items():
+                controls[name].value = value
         report = _report(file, **self._layout())
         names, label, ignore = list(report.index), self._value("label"), self._value("ignore")
         if set(names) != set(self._report.index):
             label = self._guessed_label = _guess_label(report)
             self._kinds, ignore = {}, ()
-        self._put(names, label=label, ignore=ignore)
+        controls["label"].options = controls["ignore"].options = names
+        controls["label"].value, controls["ignore"].value = label, ignore
         self._report = report
 
     def _chosen_roles(self) -> dict[str, str]:

@@ -42,8 +42,7 @@ class Playground(Trainer):
 
     def _run_all_variants(self) -> None:
         if self.controls["unit"].value != ALL_VARIANTS:
-            self._put(unit=ALL_VARIANTS)
-            self._apply()
+            self._apply(unit=ALL_VARIANTS)
         self._run()
 
     def _start(self) -> Iterator[Progress]:

@@ -1,6 +1,7 @@
 """Lesson 12: an RBM learns a family of sequences, shows its motifs, and scores mutations."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -108,8 +109,8 @@ class MutationExplorer(Explorer):
         ranges = {"position": (0, len(commonest) - 1), "letter": [*letters], "sequence": commonest}
         controls = self._controls(settings, **ranges)
         controls["sequence"].layout.grid_column = "1 / -1"
-        self._first = controls["sequence"].value
-        buttons = {"Keep the change": self._keep_change, "Start again": self._start_again}
+        start_again = partial(self._apply, sequence=controls["sequence"].value)
+        buttons: Any = {"Keep the change": self._keep_change, "Start again": start_again}
         super().__init__(controls, {}, (1.35, 1), buttons=buttons)
 
     def _changed(self) -> None:
@@ -127,12 +128,7 @@ class MutationExplorer(Explorer):
     def _keep_change(self) -> None:
         if not self._fault:
             place, old = self._value("position"), self._sequence
-            self._put(sequence=old[:place] + self._value("letter") + old[place + 1 :])
-            self._apply()
-
-    def _start_again(self) -> None:
-        self._put(sequence=self._first)
-        self._apply()
+            self._apply(sequence=old[:place] + self._value("letter") + old[place + 1 :])
 
     def _draw(self, table: Any, bars: Any) -> str:
         place, letter = self._value("position"), self._letters.index(self._value("letter"))
