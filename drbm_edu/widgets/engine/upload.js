@@ -9,8 +9,10 @@ function render({ model, el }) {
   input.addEventListener("change", async () => {
     const [file] = input.files;
     if (!file) return;
-    const content = file.size > model.get("max_bytes") ? [] : [await file.arrayBuffer()];
-    model.send({ name: file.name, size: file.size }, undefined, content);
+    const bytes = file.size > model.get("max_bytes") ? new ArrayBuffer(0) : await file.arrayBuffer();
+    const { name, size, lastModified } = file;
+    model.set("value", [{ name, size, last_modified: lastModified, content: new DataView(bytes) }]);
+    model.save_changes();
     input.value = ""; // or choosing the same file again, after mending it, would do nothing
   });
   el.append(button, input);

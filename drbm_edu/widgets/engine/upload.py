@@ -16,11 +16,7 @@ class Upload(anywidget.AnyWidget):
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     description = traitlets.Unicode("Upload a file…").tag(sync=True)
     max_bytes = traitlets.Int().tag(sync=True)
-    value: Any = traitlets.Tuple()
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self.on_msg(self._receive)
+    value: Any = traitlets.Tuple().tag(sync=True, echo_update=False)
 
     def file(self) -> tuple[str, bytes] | None:
         """The name and content of the last file, if there is one. Too large a file is an error."""
@@ -32,6 +28,3 @@ class Upload(anywidget.AnyWidget):
                 )
             return upload["name"], bytes(upload["content"])
         return None
-
-    def _receive(self, _: Any, file: dict[str, Any], buffers: list[Any]) -> None:
-        self.value = (file | {"content": b"".join(buffers)},)
