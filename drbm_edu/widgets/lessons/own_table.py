@@ -25,8 +25,7 @@ from ... import DBN, DRBM, TableClassifier, datasets, plots
 from ...datasets.tables.file import File
 from ...models import Progress
 from ..engine import LiveExplorer, Menu, Row, control_for
-from ..engine.upload import Upload
-from .column_roles import RoleMenus
+from .table_controls import RoleMenus, Upload
 
 N_FOLDS, MAX_CLASSES, MAX_DRAWN, MAX_LETTERS = 5, 50, 8, 16
 AUTO = "work it out"

@@ -1,14 +1,41 @@
-"""Lesson 16: a table's first rows, with a menu above each column for its role."""
+"""Lesson 16: the button that uploads a table, and the menus for its columns' roles."""
 
 import html
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets as w
 import pandas as pd
+import traitlets
 
 ROLES = ("number", "category", "leave out")
 PAGE = 40
+
+
+class Upload(anywidget.AnyWidget):
+    """An upload button that survives a file that is too large, as ipywidgets' own does not.
+
+    `value` holds the last file as a dict of `name`, `size` and `content`, as in FileUpload.
+    The content of a file over `max_bytes` stays in the browser.
+    """
+
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    description = traitlets.Unicode("Upload a file…").tag(sync=True)
+    max_bytes = traitlets.Int().tag(sync=True)
+    value: Any = traitlets.Tuple().tag(sync=True, echo_update=False)
+
+    def file(self) -> tuple[str, bytes] | None:
+        """The name and content of the last file, if there is one. Too large a file is an error."""
+        for upload in self.value:
+            if upload["size"] > self.max_bytes:
+                raise ValueError(
+                    f"Cannot read {upload['name']}: it has {upload['size'] / 1e6:,.1f} MB, and the "
+                    f"limit is {self.max_bytes / 1e6:g} MB. Save fewer rows, and upload that."
+                )
+            return upload["name"], bytes(upload["content"])
+        return None
 
 
 class RoleMenus(w.VBox):
