@@ -1,8 +1,7 @@
 """What explorers are made of: controls, quick frames, and live training."""
 
-from .base import Explorer, load
+from .base import Explorer, explorer, load
 from .controls import SEED, UNIT, Menu, Setting, control_for
-from .from_function import explorer
 from .live import LiveExplorer, Trainer
 from .panel import ceiling
 from .runs import Row, draw_runs

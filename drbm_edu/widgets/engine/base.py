@@ -15,7 +15,7 @@ import ipywidgets as w
 
 from ... import datasets
 from ...models import one_thread
-from .controls import Menu, Setting, check, control_for, put
+from .controls import FIRST, Menu, Setting, check, control_for, put, setting_for
 from .frames import Blitter
 
 # JupyterLab may deliver widget messages on another thread than the one that runs cells.
@@ -260,6 +260,41 @@ class Explorer(w.VBox):
         # An error goes into the text, where nbval will see it.
         data = super()._repr_mimebundle_(**options) | data | {"text/plain": self.error or self._alt}
         return data, metadata | {"drbm_edu": {"explorer": type(self).__name__}}
+
+
+def explorer(alt: str, widths: Sequence[float] = (), /, **ranges: Any) -> Callable[[Any], Any]:
+    """Turn a drawing function into a subclass of `Explorer`, with a control for each of `ranges`.
+
+    The function gets matplotlib axes for each other argument that has no default, and may return
+    a line of text. `alt` describes the picture, and `widths` are the panels' relative widths.
+    """
+    if not isinstance(alt, str):
+        raise ValueError('Describe the picture first, as in @explorer("A sine wave.", n=(1, 9)).')
+
+    def decorate(draw: Callable[..., Any]) -> type[Explorer]:
+        given = inspect.signature(draw).parameters
+        panels = [name for name in given if name not in ranges and given[name].default is FIRST]
+        if unknown := [name for name in ranges if name not in given]:
+            raise ValueError(f"{draw.__name__} has no argument named {unknown[0]}. Add one.")
+        if not panels or len(widths) not in (0, len(panels)):
+            raise ValueError(
+                f"{draw.__name__} needs an argument with no default for each panel, as in "
+                f"{draw.__name__}(ax, ...). It has {panels}, and the widths are {list(widths)}."
+            )
+
+        def set_up(self: Any, **settings: Any) -> None:
+            Explorer.__init__(self, self._controls(settings), {}, widths or [1] * len(panels))
+
+        def fill(self: Any, *axes: Any) -> str:
+            status = draw(**dict(zip(panels, axes, strict=True)), **self._values())
+            return status if isinstance(status, str) else ""
+
+        offered = [setting_for(name, given[name].default, ranges[name]) for name in ranges]
+        members = {"__init__": set_up, "_draw": fill, "_alt": alt, "_offered": offered}
+        members |= {"__doc__": draw.__doc__, "__module__": draw.__module__}
+        return type(draw.__name__, (Explorer,), members)
+
+    return decorate
 
 
 def _close_parts(widget: Any) -> None:

@@ -96,6 +96,15 @@ def put(control: Any, value: Any) -> None:
     control.value = control.name_for(value) if is_own else value
 
 
+def setting_for(name: str, default: Any, choices: Any) -> Setting:
+    match choices:
+        case tuple([str(label), list() | dict() as options]):
+            return Setting(name, label, default, options)
+        case tuple([str(label), *numbers]):
+            return Setting(name, label, default, tuple(numbers))
+    return Setting(name, name, default, choices)
+
+
 def control_for(label: str, default: Any, choices: Any, takes: Any = ()) -> Any:
     """The control that a range stands for."""
     match choices:
