@@ -20,6 +20,7 @@ from .runs import KeptRuns, Row
 SLICE_SECONDS = 0.04
 FRAME_SECONDS = 1 / 30, 0.2  # the least and the most time between two frames
 STEP_SECONDS = 1
+Run = Iterator[Progress]  # as `fit_steps` returns: taking an item does a little of the work
 
 
 def someone_is_waiting() -> bool:
@@ -81,7 +82,7 @@ class LiveExplorer(Explorer):
 
     # What a subclass writes or calls.
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         """Build the model from the controls, and return its training steps."""
         raise NotImplementedError
 
@@ -115,7 +116,7 @@ class LiveExplorer(Explorer):
 
     # From events to the state.
 
-    def _begin(self, steps: Iterator[Progress]) -> None:
+    def _begin(self, steps: Run) -> None:
         self._steps, self._progress = steps, Progress("", 0, 0)
         self._outcome = self._failure = ""  # the outcome will be "finished" or "failed"
 

@@ -1,6 +1,5 @@
 """Lesson 06: contrastive divergence, the filters that it learns, and the RBM's dreams."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from functools import lru_cache
 from math import isqrt
@@ -14,7 +13,7 @@ from ...datasets import Dataset
 from ...formulas import flip
 from ...models import Progress
 from ...plots import BLUE, GREY, RED
-from ..engine import SEED, LiveExplorer, Setting, Trainer, ceiling, draw_runs, explorer, load
+from ..engine import SEED, LiveExplorer, Run, Setting, Trainer, ceiling, draw_runs, explorer, load
 
 CD_STEPS = [1, 2, 3, 5, 10, 20, 50]
 CD_DATA = np.array([[1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1], [1, 1, 0, 0, 1, 1], [0, 0, 1, 1, 0, 0]])
@@ -96,7 +95,7 @@ class FilterExplorer(Trainer):
     )
     _panels, _head_start = (1.1, 0.9, 1), 3
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         chosen = self._values()
         self._data, gradient = self._load(chosen.pop("data")), chosen.pop("gradient", None)
         if chosen["sparsity"] == "off":
@@ -136,7 +135,7 @@ class GibbsExplorer(LiveExplorer):
         self._typical = rbm.free_energy(flip(self._digits, np.random.default_rng(0))).mean()
         super().__init__(self._controls(settings), {}, (1, 1, 1), head_start=30)
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         rng, digits = np.random.default_rng(self._value("seed")), self._digits[:N_CHAINS]
         level = {"noise": 0.5, "blank": 0}.get(self._value("start"))
         self._first = self._now = flip(
@@ -145,7 +144,7 @@ class GibbsExplorer(LiveExplorer):
         self._energies = [self._rbm.free_energy(self._first).mean()]
         return self._frames(self._first, rng)
 
-    def _frames(self, v: np.ndarray, rng: np.random.Generator) -> Iterator[Progress]:
+    def _frames(self, v: np.ndarray, rng: np.random.Generator) -> Run:
         for frame in range(1, N_FRAMES + 1):
             self._now = self._rbm.gibbs(v, self._value("stride"), rng, probabilities=True)
             v = flip(self._now, rng)

@@ -1,6 +1,5 @@
 """Lesson 08: the two inferences on one unit, on missing pixels, and in training."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from functools import cache
 from typing import Any
@@ -10,9 +9,8 @@ from matplotlib.lines import Line2D
 from scipy.special import expit
 
 from ... import DBN, exact, inference, plots
-from ...models import Progress
 from ...plots import BLACK, BLUE, GREEN, GREY, RED
-from ..engine import SEED, Explorer, Row, Setting, Trainer, ceiling, draw_runs, load
+from ..engine import SEED, Explorer, Row, Run, Setting, Trainer, ceiling, draw_runs, load
 
 COLOURS = {"conventional": RED, "gaussian": GREEN}
 PERCENTS = list(range(0, 101, 10))
@@ -168,7 +166,7 @@ class InferenceRace(Trainer):
             return [self._value("width")] * self._value("depth")
         return [int(width) // self._value("shrink") for width in self._value("layers").split("-")]
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         data, is_own = load("mnist-5k"), self._value("layers") == OWN
         for name, is_used in {"shrink": not is_own, "width": is_own, "depth": is_own}.items():
             self.controls[name].disabled = not is_used

@@ -1,6 +1,6 @@
 """Lesson 13: a damaged picture rolls down to a stored one, and walkers follow a learned score."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from math import isqrt
 from typing import Any
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ... import plots
 from ...models import Progress
-from ..engine import LiveExplorer, Setting
+from ..engine import LiveExplorer, Run, Setting
 
 N_SWEEPS = 40
 N_WALKERS, N_FRAMES, STEPS_PER_FRAME = 600, 150, 2
@@ -41,7 +41,7 @@ class RecallExplorer(LiveExplorer):
         controls = self._controls(settings, picture=(1, len(rows)), kind=list(kinds))
         super().__init__(controls, {}, (2, 1), head_start=2)
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         n = self._pictures.shape[1]
         others = np.random.default_rng(0).choice([-1.0, 1.0], (self._value("others"), n))
         rng, stored = np.random.default_rng(1), self._pictures[self._value("picture") - 1]
@@ -49,7 +49,7 @@ class RecallExplorer(LiveExplorer):
         self._stored, self._states = stored, [np.where(is_flipped, -stored, stored)]
         return self._sweeps(np.vstack([self._pictures, others]).T / np.sqrt(n), rng)
 
-    def _sweeps(self, W: np.ndarray, rng: np.random.Generator) -> Iterator[Progress]:
+    def _sweeps(self, W: np.ndarray, rng: np.random.Generator) -> Run:
         A, T = self._kinds[self._value("kind")], self._value("temperature")
         for count in range(1, N_SWEEPS + 1):
             after = np.asarray(self._sweep(self._states[-1][None].copy(), W, A, T, rng))
@@ -94,7 +94,7 @@ class FlowExplorer(LiveExplorer):
         controls = self._controls(settings, noise={tau: tau for tau in ["falling", *self._levels]})
         super().__init__(controls, {}, (1, 1.2), head_start=N_FRAMES // 2)
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         rng, noise = np.random.default_rng(0), self._value("noise")
         levels = self._levels if noise == "falling" else [noise]
         self._level, self._walkers = levels[0], rng.normal(0, self._reach / 2, (N_WALKERS, 2))
@@ -102,7 +102,7 @@ class FlowExplorer(LiveExplorer):
             self._walkers = self._walkers / 10 - 0.7 * self._reach
         return self._walk(levels, rng)
 
-    def _walk(self, levels: list[float], rng: np.random.Generator) -> Iterator[Progress]:
+    def _walk(self, levels: list[float], rng: np.random.Generator) -> Run:
         for frame in range(N_FRAMES):
             self._level = levels[frame * len(levels) // N_FRAMES]
             step = self._value("step") * self._level**2

@@ -6,7 +6,7 @@ import io
 import math
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from os import PathLike
@@ -24,7 +24,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from ... import DBN, DRBM, TableClassifier, datasets, plots
 from ...datasets.tables.file import File
 from ...models import Progress
-from ..engine import LiveExplorer, Menu, Row, control_for
+from ..engine import LiveExplorer, Menu, Row, Run, control_for
 from .table_controls import RoleMenus, Upload
 
 N_FOLDS, MAX_CLASSES, MAX_DRAWN, MAX_LETTERS = 5, 50, 8, 16
@@ -105,7 +105,7 @@ class TableExplorer(LiveExplorer):
         )
         self.children: tuple[Any, ...] = (self.children[0], self._roles, *self.children[1:])
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         self.table, self._notes.value = None, ""
         self._roles.layout.display, self.controls["label"].disabled = "none", True
         try:
@@ -191,7 +191,7 @@ class TableExplorer(LiveExplorer):
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             super()._advance(seconds)
 
-    def _folds(self, table: datasets.Table) -> Iterator[Progress]:
+    def _folds(self, table: datasets.Table) -> Run:
         folds = StratifiedKFold(N_FOLDS, shuffle=True, random_state=0).split(table.X, table.y)
         for fold, (train, test) in enumerate(folds):
             # The preparation, like the baseline's penalty, is learned from the training rows alone.

@@ -1,14 +1,14 @@
 """Lessons 04 and 10: train any DRBM, or a hybrid one, and compare runs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from matplotlib.transforms import Affine2D
 
 from ... import DRBM, datasets, plots, units
-from ...models import DivergenceError, Progress
-from ..engine import SEED, UNIT, Row, Setting, Trainer, ceiling, draw_runs, load
+from ...models import DivergenceError
+from ..engine import SEED, UNIT, Row, Run, Setting, Trainer, ceiling, draw_runs, load
 from .dreams import as_squares
 
 RATES = ["auto", 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100]
@@ -45,7 +45,7 @@ class Playground(Trainer):
             self._apply(unit=ALL_VARIANTS)
         self._run()
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         menu = self.controls["unit"]
         names = VARIANTS if menu.value == ALL_VARIANTS else [menu.value]
         self.controls["bins"].disabled = not SIZED.keys() & set(names)
@@ -61,7 +61,7 @@ class Playground(Trainer):
         self.model = self.models[names[0]]
         return self._together(runs)
 
-    def _together(self, runs: dict[str, Iterator[Progress]]) -> Iterator[Progress]:
+    def _together(self, runs: dict[str, Run]) -> Run:
         """A step of each model in turn. One that diverges drops out, and the others go on."""
         while True:
             progress = None
@@ -147,7 +147,7 @@ class HybridExplorer(Trainer):
     )
     _panels, _head_start = (1.2, 1), 10
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         data, chosen = load("mnist-5k"), self._values()
         seed, gradient = chosen.pop("seed"), chosen.pop("gradient", None)
         self.model = DRBM(max_epochs=30, patience=None, random_state=seed, **chosen)

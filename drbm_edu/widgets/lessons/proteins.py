@@ -1,6 +1,5 @@
 """Lesson 12: an RBM learns a family of sequences, shows its motifs, and scores mutations."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -8,8 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ... import RBM, plots, units
-from ...models import Progress
-from ..engine import SEED, Explorer, LiveExplorer, Row, Setting
+from ..engine import SEED, Explorer, LiveExplorer, Row, Run, Setting
 
 N_LETTERS_SHOWN, RARE = 24, 0.02
 
@@ -35,13 +33,13 @@ class FamilyExplorer(LiveExplorer):
         self._baseline = 100 * shares[np.arange(len(shares)), commonest].mean()
         super().__init__(self._controls(settings), {}, (1.7, 1), head_start=5, compare=True)
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         chosen = self._values()
         self.model = clone(self._rbm).set_params(random_state=chosen.pop("seed"), **chosen)
         self._right: list[float] = []
         return self._judged(self.model.fit_steps(self._train))
 
-    def _judged(self, steps: Iterator[Progress]) -> Iterator[Progress]:
+    def _judged(self, steps: Run) -> Run:
         for progress in steps:
             if len(self.model.history_) > len(self._right):
                 self._right.append(self._judge(self.model))

@@ -1,15 +1,13 @@
 """Lessons 07 and 09: look inside a DBN as it trains, and let a DBM fill in a digit."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
 from ... import DBM, DBN, inference, plots
-from ...models import Progress
 from ...plots import BLUE, ORANGE, RED
-from ..engine import Explorer, Setting, Trainer, ceiling, draw_runs, load
+from ..engine import Explorer, Run, Setting, Trainer, ceiling, draw_runs, load
 
 WIDTHS = [10, 25, 50, 100, 200, 400]
 N_SKETCHES, N_DREAMS = 5, 12
@@ -35,7 +33,7 @@ class StackExplorer(Trainer):
     )
     _panels, _head_start = (1.1, 0.8, 1), 50
 
-    def _start(self) -> Iterator[Progress]:
+    def _start(self) -> Run:
         data, chosen = load("mnist-5k"), self._values()
         self.controls["upper_width"].disabled = chosen["depth"] == 1
         self._dreams = 0, np.zeros((N_DREAMS, 784))
