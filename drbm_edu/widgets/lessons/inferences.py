@@ -202,9 +202,7 @@ class InferenceRace(Trainer):
         if self._progress.phase != "fine-tuning":
             loss.labels(12.5, 0.6 * loss.get_ylim()[1], ["pre-training comes first"])
         if len(rows) == 2:  # more curves would cover it, and the table is then their key
-            for line, name in zip(error.lines, COLOURS, strict=True):
-                line.set_label(name)
-            error.legend(loc="upper right")
+            error.legend([*COLOURS], loc="upper right")
         return self._where() + "".join(
             f" {row.settings['inference'].capitalize()} {line['val_error']:.1%}."
             for row in rows[-2:]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Bbox, BboxTransform
 
 from ... import DRBM, datasets, plots, units
 from ...models import DivergenceError
@@ -121,12 +121,10 @@ class Playground(Trainer):
         for (name, model), (row, column) in zip(self.models.items(), np.ndindex(2, 2), strict=True):
             earlier, x0, y0 = len(ax.marks()), 0.53 * column, 0.5 * (1 - row)
             plots.boundary(ax, model, X[:100], y[:100])
-            left, right, low, high = ax.images[-1].get_extent()
-            place = (
-                Affine2D().translate(-left, -low).scale(0.47 / (right - left), 0.4 / (high - low))
-            )
+            plane = Bbox(np.reshape(ax.images[-1].get_extent(), (2, 2)).T)
+            shrink = BboxTransform(plane, Bbox.from_bounds(x0, y0, 0.47, 0.4))
             for artist in ax.marks()[earlier:]:
-                artist.set_transform(place + Affine2D().translate(x0, y0) + ax.transData)
+                artist.set_transform(shrink + ax.transData)
             ax.labels(x0 + 0.235, y0 + 0.44, [name], plots.colour(name))
         ax.set(xlim=(0, 1), ylim=(0, 1))
 
