@@ -37,8 +37,8 @@ class RecallExplorer(LiveExplorer):
         rows = np.atleast_2d(np.asarray(pictures, dtype=float))
         if rows.ndim != 2 or isqrt(rows.shape[1]) ** 2 != rows.shape[1] or (abs(rows) != 1).any():
             raise ValueError("Each picture must be one row of −1 and +1, with a square length.")
-        self._pictures, self._sweep, self._kinds = rows, sweep, dict(kinds)
-        controls = self._controls(settings, picture=(1, len(rows)), kind=list(kinds))
+        self._pictures, self._sweep = rows, sweep
+        controls = self._controls(settings, picture=(1, len(rows)), kind=dict(kinds))
         super().__init__(controls, {}, (2, 1), head_start=2)
 
     def _start(self) -> Run:
@@ -50,7 +50,7 @@ class RecallExplorer(LiveExplorer):
         return self._sweeps(np.vstack([self._pictures, others]).T / np.sqrt(n), rng)
 
     def _sweeps(self, W: np.ndarray, rng: np.random.Generator) -> Run:
-        A, T = self._kinds[self._value("kind")], self._value("temperature")
+        A, T = self._value("kind"), self._value("temperature")
         for count in range(1, N_SWEEPS + 1):
             after = np.asarray(self._sweep(self._states[-1][None].copy(), W, A, T, rng))
             if after.shape != (1, len(W)) or not np.isin(after, (-1, 1)).all():

@@ -32,7 +32,7 @@ AUTO = "work it out"
 DECIMALS = {AUTO: None, "point": ".", "comma": ","}
 HEADERS = {AUTO: None, "column names": True, "data": False}
 UNCHOSEN = {"header": AUTO, "decimal": AUTO, "encoding": "", "missing": ""}
-PASSED_ON = ("label", "ignore", "allow_empty", "skip_unlabelled")
+PASSED_ON = ("label", "ignore", "allow_empty", "skip_unlabelled", "decimal")
 MODELS = ("commonest class", "logistic regression", "DRBM", "DBN")
 LABEL_NAMES = ("label", "class", "target", "outcome", "diagnosis", "survived", "species", "y")
 ADVICE = {
@@ -85,8 +85,8 @@ class TableExplorer(LiveExplorer):
             "upload": Upload(max_bytes=datasets.MAX_TABLE_BYTES, value=upload),
             "label": Menu("label", []),
             "sheet": Menu("sheet", [sheet] if sheet else []),
-            "header": control_for("first row", header, [*HEADERS]),
-            "decimal": control_for("decimal mark", decimal, [*DECIMALS]),
+            "header": control_for("first row", header, HEADERS),
+            "decimal": control_for("decimal mark", decimal, DECIMALS),
             "encoding": control_for("encoding", encoding, ""),
             "missing": control_for("missing", missing, ""),
             "allow_empty": control_for("fill empty cells", allow_empty, True),
@@ -114,13 +114,8 @@ class TableExplorer(LiveExplorer):
             self._guessed_label = label if label == self._guessed_label else None
             self._roles.show(self._report, label, bool(self._guessed_label), self._chosen_roles())
             self._roles.layout.display, self.controls["label"].disabled = None, False
-            table = datasets.read_table(
-                _opened(*self._file),
-                categories=True,
-                kinds=self._kinds,
-                decimal=DECIMALS[self._value("decimal")],
-                **{name: self._value(name) for name in PASSED_ON} | self._layout(),
-            )
+            file, chosen = _opened(*self._file), self._values(*PASSED_ON) | self._layout()
+            table = datasets.read_table(file, categories=True, kinds=self._kinds, **chosen)
         except datasets.TableError as error:
             other = ' Or choose another "sheet".' * (len(self.controls["sheet"].options) > 1)
             raise ValueError(error.explain(ADVICE) + other) from error
@@ -147,9 +142,7 @@ class TableExplorer(LiveExplorer):
 
     def _layout(self) -> dict[str, Any]:
         marks = self._value("missing").strip().removeprefix("[").removesuffix("]")
-        return {
-            "sheet": self._value("sheet"),
-            "header": HEADERS[self._value("header")],
+        return self._values("sheet", "header") | {
             "encoding": self._value("encoding").strip() or None,
             "missing": tuple(next(csv.reader([marks], skipinitialspace=True))) or None,
         }
@@ -219,7 +212,7 @@ class TableExplorer(LiveExplorer):
         return {
             "data": name,
             "checksum": f"{zlib.crc32(content):08x}",  # a mended file keeps its name
-            **{control: self._value(control) for control in others},
+            **{control: self.controls[control].value for control in others},
             "roles": "; ".join(f"{c}: {role}" for c, role in sorted(roles.items())) or "as guessed",
         }
 
