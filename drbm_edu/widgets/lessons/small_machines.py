@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import EngFormatter
 
-from ... import exact, formulas, plots
+from ... import exact, plots
 from ...plots import BLUE, GREEN, RED
 from ..engine import Explorer, Setting, explorer
 
@@ -42,7 +42,7 @@ class EnergyExplorer(Explorer):
         bars.bars(range(4), joint.sum(axis=1))
         bars.set(title="P(v): each row's sum", xlabel="v₀v₁", xlim=(-0.6, 3.6), ylim=(0, 1))
         bars.set(xticks=range(4), xticklabels=PAIRS, yticks=[0, 0.5, 1])
-        return f"Z = {np.exp(formulas.rbm.log_partition(W, b, c)):.5g}"
+        return f"Z = {1 / joint[0, 0]:.5g}"  # with every unit off, the energy is 0 and P is 1/Z
 
 
 def _log_scale(ax: Any, least: float, most: float) -> float:
