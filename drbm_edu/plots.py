@@ -17,6 +17,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
@@ -116,7 +117,7 @@ def network(
         for (i, j), w in np.ndenumerate(np.zeros(shape) if weights is None else weights[depth]):
             shade = GREY if w == 0 else RED if w > 0 else BLUE
             ends = [places[depth][i], places[depth + 1][j]]
-            ax.plot(ends, [depth, depth + 1], color=shade, linewidth=0.8 + 1.5 * abs(w))
+            ax.add_artist(Line2D(ends, [depth, depth + 1], color=shade, lw=0.8 + 1.5 * abs(w)))
     for depth, names in enumerate(layers):
         disc = {"boxstyle": "circle", "facecolor": "white" if depth else "#dddddd"}
         for x, name in zip(places[depth], names, strict=True):
