@@ -64,18 +64,15 @@ def test_runs_are_kept_apart_and_none_is_lost(tiny):
     playground.set(data="xor")
     assert (len(playground.runs), len(playground._compared())) == (5, 1)
     assert "&lt;b&gt;mine" in playground._kept.value
-
-
-def test_a_full_table_refuses_a_run_and_says_so(tiny, monkeypatch):
-    monkeypatch.setattr(_runs, "MAX_KEPT", 1)
-    playground = widgets.Playground(data=tiny)
-    press(playground, "Pin")
-    playground.set(seed=1)
-    run(playground)
-    assert "was not kept" in playground.error
-    assert playground.runs.seed.tolist() == [0]
     press(playground, "Unpin all", "Pin")
-    assert (playground.error, playground.runs.seed.tolist()) == ("", [1])
+    assert playground.runs.data.tolist() == ["xor"]
+
+
+def test_a_long_table_uses_every_line_style_and_loses_no_run():
+    table = _runs.KeptRuns({})
+    table.keep([_runs.Row([], 1, {}, {"seed": seed}) for seed in range(40)])
+    assert [row.settings["seed"] for row in table.rows] == list(range(40))
+    assert len({str(row.look) for row in table.rows[:32]}) == 32
 
 
 def test_a_finished_model_is_kept_and_an_abandoned_run_is_not(tiny):

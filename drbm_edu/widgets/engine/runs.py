@@ -13,7 +13,6 @@ from .panel import ceiling
 
 # Lengths of ink and gap, in line widths. The run in progress is the only solid line.
 DASHES = [(4, 2), (1, 1.5), (6, 2, 1, 2), (9, 4)]
-MAX_KEPT = 24
 
 
 @dataclass(frozen=True)
@@ -62,14 +61,11 @@ class KeptRuns(w.HTML):
 
     def keep(self, rows: list[Row]) -> None:
         """The same settings give the same run, so they share a row: the one that got furthest."""
-        if len(self.rows) + sum(self._twin(row) is None for row in rows) > MAX_KEPT:
-            advice = 'Press "Unpin all", and then Pin.'
-            raise ValueError(f"The table holds {MAX_KEPT} rows, so this run was not kept. {advice}")
         for row in rows:
             if (twin := self._twin(row)) is None:
-                taken = {(kept.dashes, kept.colour) for kept in self.rows}
+                taken = [(kept.dashes, kept.colour) for kept in self.rows]
                 looks = [*product(DASHES, [row.colour]), *product(DASHES, plots.CYCLE)]
-                dashes, colour = next(look for look in looks if look[1] and look not in taken)
+                dashes, colour = min((look for look in looks if look[1]), key=taken.count)
                 number = len(self.rows) + 1
                 self.rows.append(replace(row, number=number, dashes=dashes, colour=colour))
             elif row.epochs >= twin.epochs + (twin.state != "unfinished"):
