@@ -152,9 +152,6 @@ class HybridExplorer(Trainer):
         X, y = data.X_train[:1000], data.y_train[:1000]
         return self.model.fit_steps(X, y, data.X_val, data.y_val, gradient=gradient)
 
-    def _rows(self) -> list[Row]:
-        return [Row.of(self.model, plots.colour(self.model.unit_))]
-
     def _draw(self, filters: Any, curve: Any) -> str:
         W, rows = self.model.W_, self._compared()
         largest = np.sort(np.argsort(-np.linalg.norm(W, axis=0))[:24])
