@@ -80,6 +80,8 @@ def test_guesses_are_marked_and_can_be_changed(explorer):
     upload(explorer, TRIP.rename(columns={"stayed": "Class"}))
     assert menus(explorer)["Class"].value == "guess: label"
     assert explorer.table.feature_names[:2] == ["floor", "age"]
+    explorer.set(label="port")
+    assert menus(explorer)["port"].value == "label"
 
 
 def test_an_unknown_column_cannot_be_left_out(explorer):

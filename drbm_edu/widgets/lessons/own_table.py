@@ -76,7 +76,6 @@ class TableExplorer(LiveExplorer):
         given = File(_example() if path is None else path)
         self._given = self._file = given.name, given.content
         self._report, self._counts = pd.DataFrame(), pd.Series()
-        self._guessed_label: str | None = None
         self._kinds: dict[str, str] = {}
         self._roles, self._notes = RoleMenus(self._choose_role), w.HTML().add_class("drbm-notes")
         if not isinstance(missing, str):
@@ -99,7 +98,6 @@ class TableExplorer(LiveExplorer):
         settings = {"label": label, "sheet": sheet, "ignore": tuple(ignore)}
         if settings := {name: value for name, value in settings.items() if value}:
             self._describe()  # a column can be chosen only once it is on offer
-            self._guessed_label = None if label else self._guessed_label
         super().__init__(
             controls, settings, (1.2, 1), head_start=N_FOLDS + 1, compare=True, below=[self._notes]
         )
@@ -111,8 +109,7 @@ class TableExplorer(LiveExplorer):
         try:
             self._describe()
             label = self._value("label")
-            self._guessed_label = label if label == self._guessed_label else None
-            self._roles.show(self._report, label, bool(self._guessed_label), self._chosen_roles())
+            self._roles.show(self._report, label, label == self._guess, self._chosen_roles())
             self._roles.layout.display, self.controls["label"].disabled = None, False
             file, chosen = _opened(*self._file), self._values(*PASSED_ON) | self._layout()
             table = datasets.read_table(file, categories=True, kinds=self._kinds, **chosen)
@@ -163,7 +160,7 @@ class TableExplorer(LiveExplorer):
         report = _report(file, **self._layout())
         names, label, ignore = list(report.index), self._value("label"), self._value("ignore")
         if set(names) != set(self._report.index):
-            label = self._guessed_label = _guess_label(report)
+            label = self._guess = _guess_label(report)
             self._kinds, ignore = {}, ()
         controls["label"].options = controls["ignore"].options = names
         controls["label"].value, controls["ignore"].value = label, ignore
