@@ -46,6 +46,10 @@ class RoleMenus(w.VBox):
         self._page = w.Dropdown(description="columns", layout={"display": "none"})
         self._page.observe(lambda _: self.show(*self._shown), "value")
         self._grid = w.GridBox().add_class("drbm-roles")
+        for _ in range(PAGE):
+            menu = w.Dropdown(layout={"width": "auto"}).add_class("drbm-role")
+            menu.observe(self._on_choice, "value")
+            self._grid.children += (menu, w.HTML().add_class("drbm-preview"))
         self._columns: list[str] = []
         super().__init__([self._page.add_class("drbm-page"), self._grid])
 
@@ -59,8 +63,6 @@ class RoleMenus(w.VBox):
         self._page.layout.display = None if len(starts) > 1 else "none"
         page = report.iloc[self._page.value :].head(PAGE)
         self._columns = list(page.index)
-        while len(self._grid.children) < 2 * len(page):
-            self._add_column()
         for place, part in enumerate(self._grid.children):
             part.layout.display = None if place < 2 * len(page) else "none"
         for place, (name, column) in enumerate(page.iterrows()):
@@ -75,11 +77,6 @@ class RoleMenus(w.VBox):
                 menu.value = chosen[name] if chosen.get(name) in options else options[0]
             menu.observe(self._on_choice, "value")
             preview.value = _preview(name, column, name == label)
-
-    def _add_column(self) -> None:
-        menu = w.Dropdown(layout={"width": "auto"}).add_class("drbm-role")
-        menu.observe(self._on_choice, "value")
-        self._grid.children += (menu, w.HTML().add_class("drbm-preview"))
 
     def _on_choice(self, change: Any) -> None:
         self._chose(self._columns[self._grid.children.index(change.owner) // 2], change.new)
