@@ -87,13 +87,17 @@ def test_a_finished_model_is_kept_and_an_abandoned_run_is_not(tiny):
     assert playground.runs[["seed", "epochs", "state"]].values.tolist() == [[0, 100, "finished"]]
 
 
-def test_one_press_trains_every_variant_and_one_that_diverges_drops_out(tiny):
+def test_one_press_trains_every_variant_unless_one_diverges(tiny):
     playground = widgets.Playground(data=tiny, bins=16, learning_rate=10)
     run(playground, "All variants")
-    states = dict(zip(playground.runs.unit, playground.runs.state, strict=True))
-    assert list(states) == ["bernoulli", "bipolar", "binomial", "rectified_linear"]
-    assert (states["bernoulli"], states["binomial"]) == ("finished", "failed")
-    assert "binomial diverged" in playground._status.value
+    assert "lower learning rate" in playground.error
+    assert "Failed" in playground._status.value
+    playground.set(learning_rate="auto")
+    run(playground, "All variants")
+    assert playground.runs.unit.tolist() == ["bernoulli", "bipolar", "binomial", "rectified_linear"]
+    assert set(zip(playground.runs.epochs, playground.runs.state, strict=True)) == {
+        (100, "finished")
+    }
 
 
 def test_a_divergence_outlasts_every_button_until_the_rate_is_lowered():

@@ -210,10 +210,7 @@ class LiveExplorer(Explorer):
 
     def _current_rows(self) -> list[Row]:
         settings, state = self._settings(), self._outcome or "unfinished"
-        return [
-            replace(row, settings=settings | row.settings, state=row.state or state)
-            for row in self._rows()
-        ]
+        return [replace(row, settings=settings | row.settings, state=state) for row in self._rows()]
 
     def _paint(self) -> None:
         self.error = self._failure or self.error

@@ -29,7 +29,7 @@ class Row:
     dashes: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, model: Any, colour: str = "", state: str = "", **settings: Any) -> Self:
+    def of(cls, model: Any, colour: str = "", **settings: Any) -> Self:
         """The row of one of our estimators. Pre-training gives no result, so it is left out."""
         history = [line for line in model.history_ if not line["phase"].startswith("pre-")]
         result = {}
@@ -37,7 +37,7 @@ class Row:
             result["validation error (%)"] = 100 * history[-1]["val_error"]
         elif history:
             result["reconstruction error"] = history[-1]["loss"]
-        return cls(history, len(history), result, settings, colour, state)
+        return cls(history, len(history), result, settings, colour)
 
     @property
     def look(self) -> dict[str, Any]:

@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.transforms import Bbox, BboxTransform
 
 from ... import DRBM, datasets, plots, units
-from ...models import DivergenceError
 from ..engine import SEED, UNIT, Row, Run, Setting, Trainer, ceiling, draw_runs, load
 from .dreams import as_squares
 
@@ -53,28 +52,13 @@ class Playground(Trainer):
         rows = data.X_train, data.y_train, data.X_val, data.y_val
         shared = self._values("n_hidden", "learning_rate", "batch_size")
         shared |= {"max_epochs": 100, "decay": False, "patience": None}
-        self.models, self._diverged, runs = {}, dict[str, str](), {}
+        self.models, runs = {}, []
         for name in names:
             unit = SIZED[name](self._value("bins")) if name in SIZED else menu.own.get(name, name)
             self.models[name] = DRBM(unit=unit, random_state=self._value("seed"), **shared)
-            runs[name] = self.models[name].fit_steps(*rows, **self._values("gradient"))
+            runs.append(self.models[name].fit_steps(*rows, **self._values("gradient")))
         self.model = self.models[names[0]]
-        return self._together(runs)
-
-    def _together(self, runs: dict[str, Run]) -> Run:
-        """A step of each model in turn. One that diverges drops out, and the others go on."""
-        while True:
-            progress = None
-            for name, steps in runs.items():
-                try:
-                    progress = next(steps, progress)
-                except DivergenceError as error:
-                    self._diverged[name] = f"{name}: {error}"
-            if len(self._diverged) == len(runs):
-                raise DivergenceError("\n".join(self._diverged.values()))
-            if progress is None:
-                return
-            yield progress
+        return (progress for progress, *_ in zip(*runs, strict=True))
 
     def _settings(self) -> dict[str, Any]:
         return {name: value for name, value in super()._settings().items() if name != "bins"}
@@ -83,8 +67,7 @@ class Playground(Trainer):
         rows = []
         for name, model in self.models.items():
             bins = {"bins": self._value("bins")} if name in SIZED else {}
-            state = "failed" if name in self._diverged else ""
-            rows.append(Row.of(model, plots.colour(model.unit_), state, unit=name, **bins))
+            rows.append(Row.of(model, plots.colour(model.unit_), unit=name, **bins))
         return rows
 
     def _draw(self, picture: Any, loss: Any, error: Any) -> str:
@@ -97,7 +80,7 @@ class Playground(Trainer):
         draw_runs(error, rows, "val_error", end, least=ceiling(max([usual, *errors])))
         if len(self.models) == 1:
             return f"{self._where()} Rate {self.model.learning_rate_:g}.{rows[-1].sentence()}"
-        return " ".join([self._where(), *(f"{name} diverged." for name in self._diverged)])
+        return self._where()
 
     def _draw_models(self, ax: Any) -> None:
         data, models = self._data, list(self.models.values())
