@@ -86,7 +86,7 @@ def test_warm_step():
         return V + step * S + (2 * step) ** 0.5 * noise
 
     assert_right("warm_step", lambda V, S, noise, step, T: langevin(V, S / T, noise, step * T))
-    assert_wrong("warm_step", lambda V, S, n, step, T: langevin(V, S / T, n, step), "must stay")
+    assert_wrong("warm_step", lambda V, S, n, step, T: langevin(V, S / T, n, step))
     assert_wrong("warm_step", lambda V, S, noise, step, T: langevin(V, S, noise, step * T))
 
 

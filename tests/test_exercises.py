@@ -386,7 +386,9 @@ PROBES = {
             lambda X, share, rng: [[x / (1 - share) * (rng.random() > share) for x in row] for row in X],
         ],
         [
-            (lambda X, share, rng: np.where(rng.random(X.shape) < share, 0, X), "Scale the survivors"),
+            (lambda X, share, rng: np.where(rng.random(X.shape) < share, 0, X), None),
+            (lambda X, share, rng: drop_in_place(X, share, rng)[:, :1], None),
+            (lambda X, share, rng: drop_in_place(X, share, rng)[None], None),
             (lambda X, share, rng: X * (rng.random(X.shape) > share) * (1 + share), None),
             (lambda X, share, rng: X * (rng.random(X.shape[1]) > share) / (1 - share), None),
             (lambda X, share, rng: X * (rng.random(X.shape) > 0.5) * 2, None),

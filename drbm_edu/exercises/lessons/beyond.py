@@ -88,10 +88,6 @@ def _score(V: Any, W: Any, b: Any, c: Any, width: float, mean: Function = np.tan
     return b + mean(V @ W + c) @ W.T - V / width**2
 
 
-def _warm_step(V: Any, G: Any, noise: Any, step: float, T: float, power: int = 1) -> Any:
-    return V + step * G + np.sqrt(2 * step * T**power) * noise
-
-
 def _judge_project(make: Function, _: Case) -> None:
     model = make()
     if not isinstance(model, Pipeline) or not isinstance(model[-1], DRBM | DBN):
@@ -209,17 +205,6 @@ EXERCISES = {
             "That is the slope of F. The score is minus that.": lambda *given: -_score(*given),
             "The sigmoid is for the states 0 and 1, not −1 and +1.": partial(_score, mean=expit),
             "The width is squared.": lambda V, W, b, c, width: _score(V, W, b, c, width**0.5),
-        },
-    ),
-    "warm_step": Exercise(
-        random_arrays(V="ri", G="ri", noise="ri", step=between(0.1, 0.4), T=between(1.2, 3)),
-        _warm_step,
-        {
-            "That is the step at T = 1.": partial(_warm_step, power=0),
-            "T multiplies a variance, so it belongs under the root.": partial(_warm_step, power=2),
-            "That samples the right distribution, but the move along the score must stay as is.": (
-                lambda V, G, noise, step, T: _warm_step(V, G / T, noise, step, 1)
-            ),
         },
     ),
     "two_state_variance": PaperExercise(

@@ -9,7 +9,8 @@ from scipy.special import expit, softmax
 from ... import exact, inference, units
 from ...formulas import drbm, rbm, stack
 from ..cases import Case, alpha_symbol, any_class, between, random_arrays
-from ..checker import Exercise, Function, Wrong
+from ..checker import Exercise, Function, RandomExercise, Wrong
+from ..equal import numbers
 
 
 def _identity_case(rng: np.random.Generator, size: int) -> Case:
@@ -32,6 +33,15 @@ def _relative_energies(sum_out: Function, case: Case) -> Any:
     V = exact.configurations(len(case["b"]), (-1, 1))
     energies = -V @ a - np.diag(V @ J @ V.T) / 2
     return energies - energies[0]
+
+
+def _dropout_factors(drop: Function, case: Case) -> np.ndarray:
+    X: Any = np.outer(np.linspace(0.5, 1, 3000), [0.2, 0.8])
+    factors = numbers(drop(X, *case.values())) / X
+    survivors, dropped = factors[factors != 0], factors == 0
+    if not np.isfinite(survivors).all() or (survivors.size and np.ptp(survivors) > 1e-4):
+        raise Wrong("Each entry should become 0, or be multiplied by one common factor.")
+    return np.column_stack([dropped, dropped.all(axis=1), factors.mean(axis=1)])
 
 
 BITS = units.Bernoulli()
@@ -74,6 +84,14 @@ EXERCISES = {
         random_arrays(v="bi", top="pc", W1="ih", W2="hc", c1="h"),
         lambda v, top, W1, W2, c1: expit(v @ W1 + W2 @ top + c1),
     ),
+    "drop_inputs": RandomExercise(
+        lambda rng, size: {"share": [0.2, 0.4, 0.7, 0.1][size - 2], "rng": rng.spawn(1)[0]},
+        lambda X, share, rng: X * (rng.random(X.shape) >= share) / (1 - share),
+        observe=_dropout_factors,
+        observed="and many rows of two inputs, the share of zeros in each column, the share of "
+        "blank rows,\nand the mean of result / X were",
+        n_cases=4,
+    ),
     "bipolar_variance": Exercise(alpha_symbol, lambda a: 1 - sp.tanh(a) ** 2, n_cases=1),
     "ramp_sum": Exercise(alpha_symbol, lambda a: ((a - 1) * sp.exp(a) + 1) / a**2, n_cases=1),
     "poisson_activation": Exercise(alpha_symbol, sp.exp, n_cases=1),
@@ -85,5 +103,9 @@ EXERCISES = {
         lambda W, b, c: (W @ W.T, b + W @ c),
         observe=_relative_energies,
         observed="your F of each picture, less that of the first (all −1), was",
+    ),
+    "warm_step": Exercise(
+        random_arrays(V="ri", G="ri", noise="ri", step=between(0.1, 0.4), T=between(1.2, 3)),
+        lambda V, G, noise, step, T: V + step * G + np.sqrt(2 * step * T) * noise,
     ),
 }

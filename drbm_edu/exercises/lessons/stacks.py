@@ -47,7 +47,10 @@ def _next_patterns(step: Function, case: Case) -> np.ndarray:
     v, W, b, c, rng = case.values()
     # Chains that start elsewhere stand among them, and must make no difference.
     V = np.tile([1 - v, v, v, v], (N_DRAWS // 3 // N_CALLS, 1))
-    after = np.array([_sampled(step(V, W, b, c, own), "V", V) for own in rng.spawn(N_CALLS)])
+    results: list[Any] = [numbers(step(V, W, b, c, own)) for own in rng.spawn(N_CALLS)]
+    if any(np.shape(result) != V.shape for result in results):
+        raise Wrong(f"Return one array of numbers in the shape of V, which was {V.shape}.")
+    after = np.array(results)
     if not np.isin(after, (0, 1)).all():
         if ((after >= 0) & (after <= 1)).all():
             raise Wrong("The result holds probabilities. Sample them: rng.random(p.shape) < p.")
@@ -62,13 +65,6 @@ def _next_patterns(step: Function, case: Case) -> np.ndarray:
     if (patterns == patterns[0]).all() and not (patterns == patterns[0, 0]).all():
         raise Wrong("Each call draws the same numbers. Use the rng that is given, and no seed.")
     return patterns.reshape(-1, 8)
-
-
-def _sampled(result: Any, name: str, given: np.ndarray) -> np.ndarray:
-    values = numbers(result)
-    if values is None or values.shape != given.shape:
-        raise Wrong(f"Return one array of numbers in the shape of {name}, which was {given.shape}.")
-    return values
 
 
 def _gibbs(down: Function, up: Function | None = None) -> Function:
@@ -116,19 +112,6 @@ def _mask(rng: np.random.Generator, size: int) -> np.ndarray:
 
 def _fill_in(v: Any, missing: Any, middle: Any, W1: Any, b: Any) -> Any:
     return np.where(missing, expit(W1 @ middle + b), v)
-
-
-def _dropout_factors(drop: Function, case: Case) -> np.ndarray:
-    X = np.tile([0.2, 0.8], (N_DRAWS, 1)) * np.linspace(0.5, 1, N_DRAWS)[:, None]
-    factors = _sampled(drop(X, *case.values()), "X", X) / X
-    survivors, dropped = factors[factors != 0], factors == 0
-    if not np.isfinite(survivors).all() or (survivors.size and np.ptp(survivors) > 1e-4):
-        raise Wrong("Each entry should become 0, or be multiplied by one common factor.")
-    return np.column_stack([dropped, dropped.all(axis=1), factors.mean(axis=1)])
-
-
-def _drop(X: Any, share: float, rng: Any, kept: Function = lambda share: 1 - share) -> Any:
-    return X * (rng.random(X.shape) >= share) / kept(share)
 
 
 EXERCISES = {
@@ -257,20 +240,5 @@ EXERCISES = {
             "The mask is the wrong way round.": lambda v, mask, *rest: _fill_in(v, ~mask, *rest),
             "The sigmoid is missing.": lambda v, mask, h, W1, b: np.where(mask, W1 @ h + b, v),
         },
-    ),
-    "drop_inputs": RandomExercise(
-        lambda rng, size: {"share": [0.2, 0.4, 0.7, 0.1][size - 2], "rng": rng.spawn(1)[0]},
-        _drop,
-        {
-            "Scale the survivors up, to keep the mean.": partial(_drop, kept=lambda share: 1),
-            "Divide by 1 − share, the share kept.": partial(_drop, kept=lambda share: share),
-            "`share` is the share to drop, not the share to keep.": (
-                lambda X, share, rng: X * (rng.random(X.shape) < share) / (1 - share)
-            ),
-        },
-        _dropout_factors,
-        "and many rows of two inputs, the share of zeros in each column, the share of blank rows,\n"
-        "and the mean of result / X were",
-        n_cases=4,
     ),
 }
