@@ -421,7 +421,8 @@ def test_right_answers_pass_and_slips_get_only_true_advice(name):
 @pytest.mark.parametrize("name", exercises.NAMES)
 def test_each_usual_mistake_is_named_and_nonsense_never_passes(name):
     for advice, mistake in exercises._EXERCISES[name].mistakes.items():
-        assert grade(mistake, name).message.endswith(advice)
+        function = (lambda *_, line=mistake: line) if name in PAPER else mistake
+        assert grade(function, name).message.endswith(advice)
     for result in (0, "text", None, np.ones((2, 9)), [1, [2]], (1, 2), {}, ("a",) * 4, len, 1j):
         verdict = grade(lambda *_, result=result: result, name)
         assert verdict.status == "wrong"
@@ -482,11 +483,17 @@ PAPER = {n: task for n, task in exercises._EXERCISES.items() if isinstance(task,
 
 @pytest.mark.parametrize("name", PAPER)
 def test_on_paper_the_first_wrong_line_is_named_and_the_question_is_no_answer(name):
-    question, answer, t = PAPER[name].question, PAPER[name].result, sp.Symbol("t")
+    question, answer, t = PAPER[name].question, PAPER[name].answer, sp.Symbol("t")
     with pytest.raises(AssertionError, match="Line 2 is the first wrong line"):
         mark(lambda *_: [(answer, "why"), answer + 1, answer + 2, answer], name)
     for disguise in (question, question + sp.sin(t) ** 2 + sp.cos(t) ** 2 - 1):
         assert "All that you wrote is true" in grade(lambda *_, line=disguise: line, name).message
+
+
+def test_on_paper_a_line_of_dots_is_unfinished_and_no_function_is_lent():
+    assert grade(lambda a: [2 * a / (1 - a**2), ...], "laplace_mean").status == "unfinished"
+    with pytest.raises(ValueError, match="none to lend"):
+        exercises.yours_or_ours(lambda a: ..., "laplace_mean")
 
 
 def test_a_square_written_as_a_product_is_still_the_question():

@@ -56,7 +56,7 @@ def test_the_folded_gradient_has_both_paths():
 
 @pytest.mark.parametrize(("mu", "rho"), [(0.5, 1), (2, 3), (-1, 0.5)])
 def test_the_answer_for_tanh_is_near_the_integral(mu, rho):
-    answer = exercises._EXERCISES["average_tanh"].answer()
+    answer = exercises._EXERCISES["average_tanh"].answer
     value = answer.subs({s: {"mu": mu, "rho": rho}[s.name] for s in answer.free_symbols})
     assert float(value) == pytest.approx(norm(mu, rho).expect(np.tanh), abs=0.03)
 

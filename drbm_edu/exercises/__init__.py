@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_choice
+from .._checks import check_choice, check_count
 from ..symbolic.derivation import say
 from .cases import random_arrays
-from .checker import Exercise, Function, Verdict, Wrong
+from .checker import Exercise, Function, Unfinished, Verdict, Wrong
 from .lessons import beyond, drbm, retired, stacks
 from .paper import PaperExercise
 
 _LESSONS = drbm, stacks, beyond, retired
 _EXERCISES = {name: task for lessons in _LESSONS for name, task in lessons.EXERCISES.items()}
 NAMES = tuple(_EXERCISES)
-Which = Exercise | str | None
+Which = Exercise | PaperExercise | str | None
 
 
 def grade(
@@ -30,14 +30,22 @@ def grade(
     another word for it. `seed` chooses the inputs.
     """
     name, found = _find(function, exercise or name)
-    return found._grade(name, function, seed)
+    check_count("seed", seed, least=0)
+    try:
+        found._judge(name, function, seed)
+    except Unfinished:
+        return Verdict("unfinished", f"○ {name} is waiting for you: replace the three dots.")
+    except Wrong as advice:
+        return Verdict("wrong", f"✗ Not yet. {advice}")
+    tried = f" on all {found.n_cases} inputs" if found.n_cases > 1 else ""
+    return Verdict("right", f"✓ {name} is right{tried}.")
 
 
-def _find(function: Function, exercise: Which) -> tuple[str, Exercise]:
+def _find(function: Function, exercise: Which) -> tuple[str, Exercise | PaperExercise]:
     if not callable(function):
         raise ValueError("Pass the function itself, without calling it: check(my_function).")
     called = getattr(function, "__name__", "")
-    if isinstance(exercise, Exercise):
+    if isinstance(exercise, Exercise | PaperExercise):
         return called if called.isidentifier() else "your function", exercise
     check_choice("exercise", exercise or called, NAMES)
     return exercise or called, _EXERCISES[exercise or called]
@@ -81,8 +89,8 @@ def mark(function: Function, exercise: Which = None, *, seed: int = 1) -> None:
 def yours_or_ours(function: Function, exercise: Which = None) -> Function:
     """The student's function if it passes its check, or else the course's. It prints which."""
     name, found = _find(function, exercise)
-    if (answer := found.answer) is None:
-        raise ValueError(f"{name} has no one right answer, so the course has none to lend.")
+    if not isinstance(found, Exercise) or (answer := found.answer) is None:
+        raise ValueError(f"{name} has no one right function, so the course has none to lend.")
     if _grade_quietly(function, exercise, 0).status == "right":
         say(f"Using your {name}.")
         return function

@@ -29,8 +29,8 @@ class Wrong(Exception):
     """Raise this in an exercise's `observe`, with a sentence for the student."""
 
 
-class _Unfinished(Exception):
-    pass
+class Unfinished(Exception):
+    """The student has yet to replace the three dots."""
 
 
 def _as_returned(function: Function, case: Case) -> Any:
@@ -85,17 +85,6 @@ class Exercise:
         check_number("tolerance", self.tolerance)
         check_count("n_cases", self.n_cases)
 
-    def _grade(self, name: str, function: Function, seed: int) -> Verdict:
-        check_count("seed", seed, least=0)
-        try:
-            self._judge(name, function, seed)
-        except _Unfinished:
-            return Verdict("unfinished", f"○ {name} is waiting for you: replace the three dots.")
-        except Wrong as advice:
-            return Verdict("wrong", f"✗ Not yet. {advice}")
-        tried = f" on all {self.n_cases} inputs" if self.n_cases > 1 else ""
-        return Verdict("right", f"✓ {name} is right{tried}.")
-
     def _judge(self, name: str, function: Function, seed: int) -> None:
         rng = np.random.default_rng(seed)
         cases = [self.case(rng, 2 + 4 * index // self.n_cases) for index in range(self.n_cases)]
@@ -104,7 +93,7 @@ class Exercise:
 
         @cache
         def got(index: int) -> Any:
-            return self._try(name, function, cases[index])
+            return try_out(name, function, cases[index], self.observe)
 
         for index, case in enumerate(cases):
             # Ours comes first: an error in our own answer is not the student's.
@@ -119,44 +108,13 @@ class Exercise:
         with np.errstate(all="ignore"):
             return self.observe(lambda *arguments: function(*deepcopy(arguments)), deepcopy(case))
 
-    def _try(self, name: str, function: Function, case: Case) -> Any:
-        """What we observe of the student's function."""
-        results = []
-
-        def attempt(*arguments: Any) -> Any:
-            # Copies, since the function may write into them. A generator must move on, though.
-            copies = [a if isinstance(a, np.random.Generator) else deepcopy(a) for a in arguments]
-            try:
-                result = function(*copies)
-            except (Exception, SystemExit) as error:
-                if isinstance(error, NotImplementedError) and not str(error):
-                    raise _Unfinished from None
-                raise _failure(name, case, _crash(error, name, case)) from None
-            if result is ... or (isinstance(result, tuple) and any(p is ... for p in result)):
-                raise _Unfinished
-            if result is None:
-                raise _failure(name, case, "it returned nothing. Is a `return` missing?")
-            results.append(result)
-            return result
-
-        try:
-            with np.errstate(all="ignore"):
-                return self.observe(attempt, deepcopy(case))
-        except (_Unfinished, Wrong):
-            raise
-        except Exception as error:
-            if not results:
-                raise
-            problem = "which is not in the form that the exercise asks for."
-            raise _failure(name, case, f"it returned {_shown(results[-1])},", problem) from error
-
     def _agree(self, got: Any, expected: Any) -> bool:
         return equal(got, expected, self.tolerance)
 
     def _advice(self, got: Callable[[int], Any], cases: list[Case]) -> str | None:
         for advice, mistake in self.mistakes.items():
             slips = (self._reference(mistake, case) for case in cases)
-            with suppress(_Unfinished, Wrong):  # on a later case, it fails in another way
+            with suppress(Unfinished, Wrong):  # on a later case, it fails in another way
                 if all(self._agree(got(index), slip) for index, slip in enumerate(slips)):
                     return advice
         return None
@@ -198,6 +156,38 @@ class RandomExercise(Exercise):
     def _difference(self, got: Any, expected: Any, advice: str | None) -> list[str]:
         means = got.mean(axis=0).round(2), expected.mean(axis=0).round(2)
         return super()._difference(*means, advice)
+
+
+def try_out(name: str, function: Function, case: Case, observe: Function = _as_returned) -> Any:
+    """What we observe of the student's function. It raises `Wrong` or `Unfinished`."""
+    results = []
+
+    def attempt(*arguments: Any) -> Any:
+        # Copies, since the function may write into them. A generator must move on, though.
+        copies = [a if isinstance(a, np.random.Generator) else deepcopy(a) for a in arguments]
+        try:
+            result = function(*copies)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, NotImplementedError) and not str(error):
+                raise Unfinished from None
+            raise _failure(name, case, _crash(error, name, case)) from None
+        if result is ... or (isinstance(result, tuple | list) and any(p is ... for p in result)):
+            raise Unfinished
+        if result is None:
+            raise _failure(name, case, "it returned nothing. Is a `return` missing?")
+        results.append(result)
+        return result
+
+    try:
+        with np.errstate(all="ignore"):
+            return observe(attempt, deepcopy(case))
+    except (Unfinished, Wrong):
+        raise
+    except Exception as error:
+        if not results:
+            raise
+        problem = "which is not in the form that the exercise asks for."
+        raise _failure(name, case, f"it returned {_shown(results[-1])},", problem) from error
 
 
 def _general_advice(got: Any, expected: Any) -> str:

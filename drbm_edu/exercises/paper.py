@@ -1,6 +1,7 @@
 """Exercises for paper and pencil: the student types in their lines, or just their result."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import sympy as sp
@@ -9,14 +10,15 @@ from sympy.core.function import AppliedUndef
 from ..symbolic.derivation import as_conditions, as_formula, is_pair, tidied
 from ..symbolic.instances import CHECKED, FALSE, PROVED, UNDECIDED
 from ..symbolic.referee import Referee, name_of, named_in
-from .checker import Exercise, Function, Wrong, _Unfinished
+from .checker import Function, Wrong, try_out
 
 TRUE = PROVED, CHECKED
 OPERATIONS = {sp.Derivative: "a derivative", sp.Limit: "a limit", sp.Integral: "an integral"}
 OPERATIONS |= {sp.Sum: "a sum", sp.Product: "a product"}
 
 
-class PaperExercise(Exercise):
+@dataclass(repr=False)
+class PaperExercise:
     """A derivation to do by hand. The student's function returns a list of lines, or the last one.
 
     Parameters
@@ -36,55 +38,52 @@ class PaperExercise(Exercise):
         Conditions and definitions, as for `symbolic.steps`.
     """
 
-    def __init__(
-        self,
-        symbols: Sequence[Any],
-        question: Any,
-        answer: Any,
-        *,
-        goal: str,
-        finished: Callable[[Any], bool] = lambda result: True,
-        mistakes: Mapping[str, Any] | None = None,
-        given: Any = None,
-    ) -> None:
-        self.question = tidied(as_formula(question, "question"))
-        self.result = tidied(as_formula(answer, "answer"))
-        self.slips = {a: tidied(as_formula(f, "A mistake")) for a, f in (mistakes or {}).items()}
-        self.goal, self.finished, self.given = goal, finished, as_conditions(given)
-        self.arguments = {str(symbol): symbol for symbol in symbols}
-        wrong = {advice: lambda *_, slip=slip: slip for advice, slip in self.slips.items()}
-        super().__init__(lambda *_: self.arguments, lambda *_: answer, wrong, n_cases=1)
+    symbols: Sequence[Any]
+    question: Any
+    answer: Any
+    _: KW_ONLY
+    goal: str
+    finished: Callable[[Any], bool] = lambda result: True
+    mistakes: Mapping[str, Any] = field(default_factory=dict)
+    given: Any = None
+    n_cases = 1
+
+    def __post_init__(self) -> None:
+        self.question = tidied(as_formula(self.question, "question"))
+        self.answer = tidied(as_formula(self.answer, "answer"))
+        self.mistakes = {a: tidied(as_formula(f, "A mistake")) for a, f in self.mistakes.items()}
+        self.given = as_conditions(self.given)
 
     def _judge(self, name: str, function: Function, seed: int) -> None:
-        if self._rule(self.question, self.result)[0] not in TRUE:
+        if self._rule(self.question, self.answer)[0] not in TRUE:
             raise ValueError("answer must equal question. Try the two in symbolic.steps.")
-        if self._left_to_do(self.result) or not self._left_to_do(self.question):
+        if self._left_to_do(self.answer) or not self._left_to_do(self.question):
             raise ValueError("finished must accept the answer, and refuse the question.")
-        lines = _lines(self._try(name, function, self.arguments))
+        lines = _lines(try_out(name, function, {str(symbol): symbol for symbol in self.symbols}))
         for number, line in enumerate(lines, start=1):
             before = f"line {number - 1}" if number > 1 else "the question"
             this = f"line {number}" if len(lines) > 1 else "your result"
             # Every earlier line equals the answer, so the answer can stand in for the line before.
-            status, evidence = self._rule(self.result, line, (before, this))
+            status, evidence = self._rule(self.answer, line, (before, this))
             if status == UNDECIDED:
                 raise Wrong(f"The check cannot tell whether {this} is true. Write it more simply.")
             if status == FALSE:
                 head = f"Line {number} is the first wrong line:" if lines[1:] else "Your result is"
-                evidence *= bool(self.result.free_symbols)  # or else the value would be the answer
+                evidence *= bool(self.answer.free_symbols)  # or else the value would be the answer
                 said = [head, f"  {line}", f"It does not equal {before}. {evidence}".rstrip()]
-                known = [a for a in self.slips if self._rule(self.slips[a], line)[0] in TRUE]
+                known = [a for a, f in self.mistakes.items() if self._rule(f, line)[0] in TRUE]
                 raise Wrong("\n".join(said + known[:1]))
-        forms = map(sp.expand_power_exp, (self.question, lines[-1], self.result))
+        forms = map(sp.expand_power_exp, (self.question, lines[-1], self.answer))
         question, theirs, ours = (form.as_content_primitive()[1] for form in forms)  # 2x hides no x
         is_restated = theirs.has(question) and not ours.has(question)
         if left_to_do := "still holds the question" * is_restated or self._left_to_do(lines[-1]):
             raise Wrong(f"All that you wrote is true, but your result {left_to_do}.\n{self.goal}")
 
     def _rule(self, ours: Any, line: Any, names: Sequence[str] = ("", "")) -> tuple[str, str]:
-        return Referee([self.question, self.result, ours, line], self.given).rule(ours, line, names)
+        return Referee([self.question, self.answer, ours, line], self.given).rule(ours, line, names)
 
     def _left_to_do(self, result: Any) -> str | None:
-        if extra := self._undone(result) - self._undone(self.result):
+        if extra := self._undone(result) - self._undone(self.answer):
             return f"still holds {min(extra)}"
         return None if self.finished(result) else "is not finished"
 
@@ -103,8 +102,6 @@ def _lines(result: Any) -> list[Any]:
     """A line may come with its reason, as in `symbolic.steps`."""
     is_several = isinstance(result, list | tuple) and result and not is_pair(result)
     lines = [line[0] if is_pair(line) else line for line in (result if is_several else [result])]
-    if any(line is ... for line in lines):
-        raise _Unfinished
     try:
         return [tidied(as_formula(line, "Each line")) for line in lines]
     except ValueError as error:
