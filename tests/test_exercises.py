@@ -538,7 +538,7 @@ def test_a_crash_is_described_as_it_was():
 
 
 def test_a_failure_shows_the_inputs_unless_they_are_bare_symbols():
-    assert "With\n  errors = [" in grade(lambda e: None, "standard_error").message
+    assert "With\n  errors = array([" in grade(lambda e: None, "standard_error").message
     for name in ("bipolar_mean_field", "laplace_mean"):
         assert f"When {name} was called,\nit raised" in grade(lambda a: 1 / 0, name).message
 

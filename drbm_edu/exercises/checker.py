@@ -220,14 +220,9 @@ def _failure(name: str, case: Case, *lines: str) -> Wrong:
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        text = np.array2string(value, precision=6, suppress_small=True, separator=", ")
-    elif isinstance(value, tuple):
-        text = f"({', '.join(map(_shown, value))})"
-    elif isinstance(value, float | np.floating):
-        text = f"{value:.7g}"
-    else:
-        text = str(value) if isinstance(value, np.generic) else repr(value)
+    # In the legacy style, a NumPy number prints as 2, and not as np.int64(2).
+    with np.printoptions(precision=6, suppress=True, legacy="1.25"):
+        text = f"{value:.7g}" if isinstance(value, float) else repr(value)
     return shorten(text, 600, placeholder=" …")
 
 
