@@ -12,7 +12,7 @@ dependencies:
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2
-  - lazy_loader>=0.4
+  - lazy-loader>=0.4
   - logomaker>=0.8.6
   - matplotlib-base>=3.9
   - mlxtend>=0.23
