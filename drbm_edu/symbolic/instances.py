@@ -30,7 +30,7 @@ def compare(sides: Any, names: Sequence[str], given: list[Any], sizes: set[str])
         return UNDECIDED, ""  # our example of a function would not meet the condition
     # Quadrature is slow, and one of Python's floats, such as np.exp(1), has only so many digits.
     has_float = any(10**12 < abs(n.p) < 10**17 and n.q > 1 for n in sides.atoms(sp.Rational))
-    digits = 20 if has_float or sides.has(sp.Integral, sp.Limit, sp.oo) else 200
+    digits = 20 if has_float or sides.has(sp.Integral, sp.oo) else 200
     edges = [(2, (0, 0)), (2, (1, 1))] * sides.has(sp.Piecewise)  # likely cases of their own
     unchecked, operations = {1, 2, 3, 4}, 0
     for seed, (size, span) in enumerate(ROUNDS + edges):
@@ -97,8 +97,6 @@ class Instance:
             return self.value(next(cases, sp.nan), bound, far)
         if isinstance(formula, sp.Sum | sp.Product | sp.Integral):
             return self._loop(formula, formula.limits, bound, far)
-        if isinstance(formula, sp.Limit):
-            return self._limit(formula, bound)
         parts = [self.value(part, bound, far) for part in formula.args]
         if formula.is_Add or formula.is_Mul:
             return _add(parts) if formula.is_Add else mp.fprod(parts)
@@ -184,17 +182,3 @@ class Instance:
         if error > mp.sqrt(mp.eps):
             raise TooHard
         return mp.chop(total, mp.eps**0.6) * scale
-
-    def _limit(self, limit: Any, bound: dict[Any, Any]) -> Any:
-        """The value very near the point, if it is the same nearer still and on each side."""
-        (formula, variable, point, sides), digits = limit.args, mp.mp.dps
-        with mp.workdps(10 * digits):
-            target = self.value(point, bound)
-            large = [mp.mpf(f"{side}1") * n**digits for side in str(sides) for n in (10, 101)]
-            near = [mp.sign(target) * abs(n) if mp.isinf(target) else target + 1 / n for n in large]
-            first, *others = (self.value(formula, bound | {variable: at}, True) for at in near)
-        if abs(others[0]) > 1000 * max(abs(first), 1):
-            return mp.inf * mp.sign(others[0])
-        if not all(mp.almosteq(first, other, mp.sqrt(mp.eps)) for other in others):
-            raise TooHard
-        return mp.chop(others[0])

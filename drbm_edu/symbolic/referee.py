@@ -112,19 +112,18 @@ class Referee:
         """The formula with its definitions put in, its derivatives taken, and new indices."""
         out, at = (partial(method, meanings=meanings) for method in (self._written_out, self._at))
         new = sp.Dummy(real=True, integer=isinstance(formula, LOOPS) or None)
+        if isinstance(formula, sp.Limit):
+            raise TooHard
         if isinstance(formula, sp.Derivative):  # add a little to the variable, wherever it occurs
             *others, variable = formula.variables
             inner = sp.Derivative(formula.expr, *others) if others else formula.expr
             inner = at(inner, {variable: out(variable) + new})
-            is_plain = sp.count_ops(inner) < 600 and not inner.has(sp.Eq, sp.Ne, sp.Limit)
+            is_plain = sp.count_ops(inner) < 600 and not inner.has(sp.Eq, sp.Ne)
             if not is_plain or (slope := inner.diff(new)).has(sp.Derivative):
                 raise TooHard
             return slope.xreplace({new: sp.S.Zero})
         if isinstance(formula, sp.Subs):
             return at(formula.expr, dict(zip(formula.variables, out(formula.point), strict=True)))
-        if isinstance(formula, sp.Limit):
-            inner, variable, point, sides = formula.args
-            return sp.Limit(at(inner, {variable: new}), new, out(point), sides)
         if isinstance(formula, (*LOOPS, sp.Integral)):
             *others, (variable, low, high) = formula.limits
             inner = formula.func(formula.function, *others) if others else formula.function
@@ -185,7 +184,7 @@ def _undefined(name: str, example: Any, is_positive: bool | None = None) -> Any:
 
 def _proves(sides: Any, given: list[Any]) -> bool:
     """sympy's `simplify` and `summation` may take any time, and change with its version."""
-    if sides.has(sp.Integral, sp.Limit, sp.oo, -sp.oo, sp.zoo, sp.nan):
+    if sides.has(sp.Integral, sp.oo, -sp.oo, sp.zoo, sp.nan):
         return False  # even to split an endless sum would need a proof of its own
     gap = _standard(sides[0] - sides[1], given)
     forms = (rewrite(gap) for rewrite in (sp.expand_power_exp, _expanded))
