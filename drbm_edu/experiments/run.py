@@ -158,11 +158,14 @@ def _train_dbn(settings: Row, seed: int, X: Any, y: np.ndarray, val: Any) -> tup
     return model, {"epochs": len(model.history_)}
 
 
+def logistic_regression(C: float, max_iter: int) -> LogisticRegression:
+    """scikit-learn 1.10 replaces C by its reciprocal, alpha."""
+    model = LogisticRegression(max_iter=max_iter)
+    return model.set_params(**{"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C})
+
+
 def _train_logistic(settings: Row, seed: int, X: Any, y: np.ndarray, val: Any) -> tuple[Any, Row]:
-    fits = {C: LogisticRegression(max_iter=settings["max_epochs"]) for C in (0.01, 0.1, 1, 10)}
-    for C, model in fits.items():
-        # scikit-learn 1.10 replaces C by its reciprocal, alpha.
-        model.set_params(**{"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C}).fit(X, y)
+    fits = {C: logistic_regression(C, settings["max_epochs"]).fit(X, y) for C in (0.01, 0.1, 1, 10)}
     C = max(fits, key=lambda C: fits[C].score(*val))
     return fits[C], {"epochs": int(np.max(fits[C].n_iter_)), "chosen_C": C}
 

@@ -17,12 +17,12 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from ... import DBN, DRBM, TableClassifier, datasets, plots
 from ...datasets.tables.file import File
+from ...experiments.run import logistic_regression
 from ...models import Progress
 from ..engine import LiveExplorer, Menu, Row, Run, control_for
 from .table_controls import RoleMenus, Upload
@@ -188,7 +188,7 @@ class TableExplorer(LiveExplorer):
             y, scores = table.y[train], {}
             prepare = TableClassifier(DummyClassifier()).fit(table.frame.iloc[train], y)
             X, X_test = (prepare.encode(table.frame.iloc[rows]) for rows in (train, test))
-            for baseline in _baselines():
+            for baseline in (logistic_regression(10.0**k, max_iter=1000) for k in range(-2, 3)):
                 scores[baseline] = cross_val_score(baseline, X, y, cv=3).mean()
                 yield Progress("logistic regression", fold + 0.5, N_FOLDS)
             ours = DRBM(30, random_state=0), DBN((50,), random_state=0)
@@ -308,9 +308,3 @@ def _notes_on_size(label: str, counts: pd.Series) -> list[str]:
         )
     rare = list(counts.index[counts < N_FOLDS])
     return [f"Some folds cannot test {rare}, for want of {N_FOLDS} rows."] if rare else []
-
-
-def _baselines() -> list[LogisticRegression]:
-    # From version 1.10, scikit-learn wants alpha = 1 / C in place of C.
-    penalty = "alpha" if "alpha" in LogisticRegression().get_params() else "C"
-    return [LogisticRegression(max_iter=1000, **{penalty: 10.0**k}) for k in range(-2, 3)]
