@@ -4,7 +4,8 @@ import gzip
 import re
 import tarfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import distribution
 from pathlib import Path
@@ -72,26 +73,49 @@ def mnist_5k() -> Dataset:
 
 def mnist(*paths: Path) -> Dataset:
     shapes = [(60000, 784), (60000,), (10000, 784), (10000,)]
-    X, y, X_test, y_test = (_read(_idx, *file) for file in zip(paths, shapes, strict=True))
+    X, y, X_test, y_test = map(_idx, paths, shapes)
     return Dataset("mnist", X[:50000], y[:50000], X[50000:], y[50000:], X_test, y_test, (28, 28))
 
 
 def usps(train: Path, test: Path) -> Dataset:
-    (X, y), (X_test, y_test) = _read(_usps_rows, train, 7291), _read(_usps_rows, test, 2007)
+    (X, y), (X_test, y_test) = _usps_rows(train, 7291), _usps_rows(test, 2007)
     # The paper's 1,458 validation rows are unknown. We take the first ones.
     return Dataset("usps", X[1458:], y[1458:], X[:1458], y[:1458], X_test, y_test, (16, 16))
 
 
 def newsgroups(path: Path) -> Dataset:
-    X, y, X_test, y_test = _read(_bags_of_words, path)
-    val, train = np.split(shuffled(len(y)), [1691])
-    return Dataset("20newsgroups", X[train], y[train], X[val], y[val], X_test, y_test)
+    """Binary word features."""
+    documents = {}
+    with _reading(path), tarfile.open(path, "r|*") as archive:
+        for member in archive:
+            name = re.search(r"20news-bydate-(train|test)/([^/]+)/(\d+)$", member.name)
+            if name and (file := archive.extractfile(member)):
+                # The headers name the newsgroup's usual senders, which makes the task easier.
+                documents[name.groups()] = file.read().decode("latin-1").partition("\n\n")[2]
+        train, test = (sorted(k for k in documents if k[0] == part) for part in ("train", "test"))
+        if (len(train), len(test)) != (11314, 7532):
+            raise ValueError(f"it has {len(train):,} + {len(test):,} documents, not 11,314 + 7,532")
+    counter = CountVectorizer(token_pattern="[a-z]{2,}")
+    counts = counter.fit_transform(documents[key] for key in train)
+    frequent = np.argsort(-np.asarray(counts.sum(axis=0)).ravel(), kind="stable")[:N_WORDS]
+    X, X_test = (
+        sparse.csr_matrix(part[:, frequent] > 0, dtype=np.float32).sorted_indices()
+        for part in (counts, counter.transform(documents[key] for key in test))
+    )
+    labels = np.unique([group for _, group, _ in train + test], return_inverse=True)[1]
+    y, y_test = np.split(labels, [len(train)])
+    val, rest = np.split(shuffled(len(y)), [1691])
+    return Dataset("20newsgroups", X[rest], y[rest], X[val], y[val], X_test, y_test)
 
 
 def pmlb(name: str, path: Path, split: int) -> Dataset:
     """A table of the Penn Machine Learning Benchmarks (Olson et al., 2017), dealt out 60:20:20."""
     facts = PMLB_TABLES.loc[name.removeprefix("pmlb/")]
-    frame, y = _read(_pmlb_rows, path, (facts["n_rows"], facts["n_columns"]))
+    with _reading(path):
+        frame, shape = pd.read_csv(path, sep="\t", dtype=float), (facts.n_rows, facts.n_columns)
+        if frame.shape != shape or "target" not in frame or not np.isfinite(frame.to_numpy()).all():
+            raise ValueError(f"it is not {shape[0]:,} rows of {shape[1]} numbers, with a target")
+    y = np.unique(frame.pop("target"), return_inverse=True)[1]
     coded = facts["kind"] in ("binary", "categories")
     levels = [sorted(set(frame[column])) for column in frame]
     X, _ = one_hot(frame, [known if coded and len(known) > 2 else None for known in levels])
@@ -100,9 +124,10 @@ def pmlb(name: str, path: Path, split: int) -> Dataset:
     return Dataset(name, X[train], y[train], X[val], y[val], X[test], y[test])
 
 
-def _read(reader: Callable[..., Any], path: Path, *arguments: Any) -> Any:
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        return reader(path, *arguments)
+        yield
     except (OSError, EOFError, ValueError, zlib.error, tarfile.TarError) as error:
         raise DataUnavailableError(
             f"{path} is cut short or is not the expected file ({error}). Replace it with a whole "
@@ -111,25 +136,20 @@ def _read(reader: Callable[..., Any], path: Path, *arguments: Any) -> Any:
 
 
 def _idx(path: Path, shape: tuple[int, ...]) -> np.ndarray:
-    content = gzip.decompress(path.read_bytes())
-    if len(shape) == 1:  # labels have a header of 8 bytes, and pictures one of 16
-        return np.frombuffer(content, np.uint8, offset=8).reshape(shape).astype(int)
-    return np.frombuffer(content, np.uint8, offset=16).reshape(shape) / np.float32(255)
+    with _reading(path):
+        content = gzip.decompress(path.read_bytes())
+        if len(shape) == 1:  # labels have a header of 8 bytes, and pictures one of 16
+            return np.frombuffer(content, np.uint8, offset=8).reshape(shape).astype(int)
+        return np.frombuffer(content, np.uint8, offset=16).reshape(shape) / np.float32(255)
 
 
 def _usps_rows(path: Path, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    rows = np.array(gzip.decompress(path.read_bytes()).split(), np.float32)
-    labels, pixels = np.split(rows.reshape(n_rows, 257), [1], axis=1)
-    if not (np.abs(pixels).max() <= 1 and np.isin(labels, range(10)).all()):
-        raise ValueError("its rows are not a digit followed by pixels in [-1, 1]")
+    with _reading(path):
+        rows = np.array(gzip.decompress(path.read_bytes()).split(), np.float32)
+        labels, pixels = np.split(rows.reshape(n_rows, 257), [1], axis=1)
+        if not (np.abs(pixels).max() <= 1 and np.isin(labels, range(10)).all()):
+            raise ValueError("its rows are not a digit followed by pixels in [-1, 1]")
     return (pixels + 1) / 2, labels.ravel().astype(int)
-
-
-def _pmlb_rows(path: Path, shape: tuple[int, int]) -> tuple[pd.DataFrame, np.ndarray]:
-    frame = pd.read_csv(path, sep="\t", dtype=float)
-    if frame.shape != shape or "target" not in frame or not np.isfinite(frame.to_numpy()).all():
-        raise ValueError(f"it does not hold {shape[0]:,} rows of {shape[1]} numbers, with a target")
-    return frame.drop(columns="target"), np.unique(frame["target"], return_inverse=True)[1]
 
 
 def _deal_twins_together(X: np.ndarray, y: np.ndarray, seed: int) -> list[np.ndarray]:
@@ -146,26 +166,3 @@ def _deal_twins_together(X: np.ndarray, y: np.ndarray, seed: int) -> list[np.nda
         place[groups] = (sizes[groups].cumsum() - sizes[groups] / 2) / sizes[groups].sum()
     rows, part = shuffled(len(y), seed), np.digitize(place, [0.6, 0.8])[group]
     return [rows[part[rows] == number] for number in range(3)]
-
-
-def _bags_of_words(path: Path) -> tuple[Any, ...]:
-    """Binary word features."""
-    documents = {}
-    with tarfile.open(path, "r|*") as archive:
-        for member in archive:
-            name = re.search(r"20news-bydate-(train|test)/([^/]+)/(\d+)$", member.name)
-            if name and (file := archive.extractfile(member)):
-                # The headers name the newsgroup's usual senders, which makes the task easier.
-                documents[name.groups()] = file.read().decode("latin-1").partition("\n\n")[2]
-    train, test = (sorted(key for key in documents if key[0] == part) for part in ("train", "test"))
-    if (len(train), len(test)) != (11314, 7532):
-        raise ValueError(f"it has {len(train):,} + {len(test):,} documents, not 11,314 + 7,532")
-    counter = CountVectorizer(token_pattern="[a-z]{2,}")
-    counts = counter.fit_transform(documents[key] for key in train)
-    frequent = np.argsort(-np.asarray(counts.sum(axis=0)).ravel(), kind="stable")[:N_WORDS]
-    X, X_test = (
-        sparse.csr_matrix(part[:, frequent] > 0, dtype=np.float32).sorted_indices()
-        for part in (counts, counter.transform(documents[key] for key in test))
-    )
-    y = np.unique([group for _, group, _ in train + test], return_inverse=True)[1]
-    return X, y[: len(train)], X_test, y[len(train) :]
