@@ -4,7 +4,7 @@ from .alignments import Alignment, read_alignment, ww_domains
 from .benchmarks import BENCHMARKS, NAMES, PMLB, TOYS, fetch, load
 from .dataset import Dataset
 from .download import DataUnavailableError, data_folder
-from .tables.file import MAX_TABLE_BYTES
+from .tables.file import MAX_TABLE_BYTES, list_sheets
 from .tables.findings import TableError
-from .tables.reading import Table, describe_table, list_sheets, read_rows, read_table
+from .tables.reading import Table, describe_table, read_rows, read_table
 from .tables.writing import write_rows

@@ -65,12 +65,6 @@ class File:
             sheets = [Problem(n, "sheet") for n in self.notes if n.startswith("Of the sheets")]
             raise TableError(problems + sheets, self.name) from None
 
-    def sheets(self) -> list[str]:
-        if not _is_workbook(self.content):
-            return []
-        with _workbook(self.content) as book:
-            return [sheet.title for sheet in book.wb.worksheets]
-
     def columns(
         self, sheet: Any, header: Any, encoding: Any, missing: Any, label: Any = None
     ) -> list[Column]:
@@ -94,6 +88,15 @@ class File:
         frame = pd.DataFrame(values, index=pd.Index(columns[0].rows, name="row"))
         frame.attrs["rules"] = self.rules
         return frame
+
+
+def list_sheets(path: Source) -> list[str]:
+    """The names of a workbook's sheets. A text file has none."""
+    with File(path) as file:
+        if not _is_workbook(file.content):
+            return []
+        with _workbook(file.content) as book:
+            return [sheet.title for sheet in book.wb.worksheets]
 
 
 def _is_workbook(content: bytes) -> bool:

@@ -55,12 +55,6 @@ def describe_table(
     return pd.DataFrame.from_dict(report, "index", columns=["kind", "empty", "distinct", "first"])
 
 
-def list_sheets(path: Source) -> list[str]:
-    """The names of a workbook's sheets. A text file has none."""
-    with File(path) as file:
-        return file.sheets()
-
-
 def read_table(
     path: Source,
     label: str | None = None,
