@@ -73,7 +73,11 @@ class LiveExplorer(Explorer):
     @property
     def runs(self) -> pd.DataFrame:
         """The kept runs, by their numbers in the table: settings, epochs done and result."""
-        return self._kept.frame()
+        records = [
+            {**row.settings, self._counted: row.epochs, "state": row.state, **row.result}
+            for row in self._kept.rows
+        ]
+        return pd.DataFrame(records, pd.RangeIndex(1, len(records) + 1, name="run"))
 
     def close(self) -> None:
         """Stop training, remove the explorer from the screen, and free its model."""

@@ -6,7 +6,6 @@ from itertools import cycle, product
 from typing import Any, Self
 
 import ipywidgets as w
-import pandas as pd
 
 from ... import plots
 from .panel import ceiling
@@ -82,13 +81,6 @@ class KeptRuns(w.HTML):
                 row = replace(row, number=twin.number)
             now.append(replace(row, colour=row.colour or spare))
         return kept + now
-
-    def frame(self) -> pd.DataFrame:
-        records = [
-            {**row.settings, self.labels["epochs"]: row.epochs, "state": row.state, **row.result}
-            for row in self.rows
-        ]
-        return pd.DataFrame(records, pd.Index([row.number for row in self.rows], name="run"))
 
     def show(self, current: list[Row]) -> None:
         """The table, newest first, with only those settings that differ."""
