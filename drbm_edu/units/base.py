@@ -87,15 +87,6 @@ class Unit(ABC):
         margin = min(margin, share * (high - low))
         return low + margin, high - margin
 
-    def _outside(self, alpha: float) -> str:
-        low, high = self.domain
-        needs = f"{low:g} < " * bool(low > -np.inf) + "α" + f" < {high:g}" * bool(high < np.inf)
-        return (
-            f"{self} needs {needs}, but got α = {alpha:g}: there the sum over its states diverges. "
-            "Keep α in that range, as unit.cap(α) does, or use a unit that is defined for every α, "
-            "such as TruncatedGaussian."
-        )
-
     def __init_subclass__(cls, **options: Any) -> None:
         """Put `_on_any_input` round each formula that the subclass writes.
 
@@ -119,7 +110,12 @@ def _on_any_input(formula: Any, draws: bool) -> Callable[..., np.ndarray]:
     def method(self: Unit, alpha: Any, *others: Any, **options: Any) -> np.ndarray:
         alpha, (low, high) = as_floats(alpha), self.domain
         if (low > -np.inf or high < np.inf) and (bad := (alpha <= low) | (alpha >= high)).any():
-            raise ValueError(self._outside(alpha[bad].flat[0]))
+            needs = f"{low:g} < " * bool(low > -np.inf) + "α" + f" < {high:g}" * bool(high < np.inf)
+            raise ValueError(
+                f"{self} needs {needs}, but got α = {alpha[bad].flat[0]:g}: there the sum over its "
+                "states diverges. Keep α in that range, as unit.cap(α) does, or use a unit that is "
+                "defined for every α, such as TruncatedGaussian."
+            )
         if draws:
             seed = others[0] if others else options.pop("random_state", None)
             others = (generator(seed), *others[1:])
