@@ -7,7 +7,7 @@ from scipy import sparse
 
 from drbm_edu import formulas, units
 from drbm_edu.models import fast_drbm
-from drbm_edu.units.base import for_every_alpha
+from drbm_edu.units.base import Capped, has_cap
 
 BUNDLES = [
     units.Bernoulli(),
@@ -50,7 +50,7 @@ def test_factored_sums(unit, scale, dtype, tolerance, rng, monkeypatch):
 def test_blocks_of_every_unit_and_of_sparse_rows(unit, form, rng, monkeypatch):
     monkeypatch.setattr(fast_drbm, "BLOCK", 100)
     X, y, arrays = drbm_case(rng, 1)
-    assert_drbm_twins_agree(form(X), y, arrays, for_every_alpha(unit), 1e-9)
+    assert_drbm_twins_agree(form(X), y, arrays, Capped(unit) if has_cap(unit) else unit, 1e-9)
 
 
 def test_only_the_blocks_that_would_overflow_leave_the_fast_path(rng, monkeypatch):

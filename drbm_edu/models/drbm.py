@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import formulas, units
 from .._checks import Seed, as_parameters, check_count, check_probabilities, generator
-from ..units.base import for_every_alpha, verified
+from ..units.base import Capped, has_cap, verified
 from . import defaults, diagnosis, fast_drbm
 from .base import Classifier, log_loss
 from .own_gradient import Gradient, OwnGradient, advice
@@ -193,7 +193,8 @@ class DRBM(Classifier):
         return total
 
     def _machine(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, units.Unit]:
-        return self.W_, self.U_, self.c_, self.d_, for_every_alpha(self.unit_)
+        unit = Capped(self.unit_) if has_cap(self.unit_) else self.unit_
+        return self.W_, self.U_, self.c_, self.d_, unit
 
     def _joint(self, call: str) -> tuple[Any, Any, Any, Any, Any, units.Unit]:
         check_is_fitted(self)

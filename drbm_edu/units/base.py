@@ -153,10 +153,6 @@ def has_cap(unit: Unit) -> bool:
     return tuple(unit.domain) != (-np.inf, np.inf)
 
 
-def for_every_alpha(unit: Unit) -> Unit:
-    return Capped(unit) if has_cap(unit) else unit
-
-
 def verified(unit: Unit, samples: bool) -> Unit:
     """The unit, once it is known to be fit for training. Ours are verified by the tests."""
     if type(unit).__module__ != "drbm_edu.units.built_in":
