@@ -72,9 +72,13 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
         settings = {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
         return {"unit": type(value).__name__, "settings": _encode(settings, arrays)}
     if hasattr(value, "get_params"):
+        # A user's subclass of one of our models is saved as that model.
+        kinds = [cls for cls in type(value).__mro__ if cls.__module__.startswith("drbm_edu.")]
+        if not kinds:
+            raise ValueError(f"{type(value).__name__} is not a drbm_edu model, so cannot be saved.")
         fitted = {name: item for name, item in vars(value).items() if name.endswith("_")}
         return {
-            "model": _kind(value),
+            "model": kinds[0].__name__,
             "settings": _encode(value.get_params(deep=False), arrays),
             "fitted": _encode(fitted, arrays),
         }
@@ -112,11 +116,3 @@ def _ours(base: Any) -> dict[str, Any]:
     for subclass in base.__subclasses__():
         found |= _ours(subclass)
     return found
-
-
-def _kind(model: Any) -> str:
-    """A user's subclass of one of our models is saved as that model."""
-    for cls in type(model).__mro__:
-        if cls.__module__.startswith("drbm_edu."):
-            return cls.__name__
-    raise ValueError(f"{type(model).__name__} is not a drbm_edu model, so it cannot be saved.")
