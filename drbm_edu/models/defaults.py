@@ -124,23 +124,19 @@ def drbm_schedule(drbm: Any, X: Matrix, n_rows: int, centring: Any, validating: 
         most = (4 if has_cap(unit) else 1) / (14 * unit.steepness)
         rate = float(f"{rate / max(1, rate * drbm.generative_weight / most):.2g}")
     elif is_auto(rate):
-        rate = drbm_rate(X, drbm.n_hidden, unit, drbm.generative_weight)
+        # 0.5 for 100 Bernoulli units on digits, and less where one step moves the scores more.
+        row_size, steepness = row_norms(X, squared=True).mean(), unit.steepness
+        if has_cap(unit) and row_size < 10:
+            steepness /= 4  # such small rows cannot throw α past its cap in one step
+        # The generative gradient grows with the weights, the faster the steeper the unit.
+        steepness += 10 * drbm.generative_weight * steepness * (min(steepness, 5) - 1)
+        rate = float(f"{0.5 / (steepness * max(1, row_size / 100, drbm.n_hidden / 500)):.2g}")
     job = "centred DRBM" if centring else "DRBM"
     if centring and has_cap(unit):  # its steps are short, so it needs more of them
         job = "centred DRBM with a cap"
     max_epochs = epochs(drbm.max_epochs, job, n_rows, drbm.batch_size)
     decay = not (validating and drbm.patience) if drbm.decay is None else drbm.decay
     return Schedule(rate, drbm.batch_size, max_epochs, decay, drbm.patience, drbm.warm_up_epochs)
-
-
-def drbm_rate(X: Matrix, n_hidden: int, unit: Unit, generative_weight: float) -> float:
-    """0.5 for 100 Bernoulli units on digits, and less where one step moves the scores more."""
-    row_size, steepness = row_norms(X, squared=True).mean(), unit.steepness
-    if has_cap(unit) and row_size < 10:
-        steepness /= 4  # such small rows cannot throw α past its cap in one step
-    # The generative gradient grows with the weights, the faster the steeper the unit.
-    steepness += 10 * generative_weight * steepness * (min(steepness, 5) - 1)
-    return float(f"{0.5 / (steepness * max(1, row_size / 100, n_hidden / 500)):.2g}")
 
 
 def drbm_start(drbm: Any, unit: Unit, centring: Any, rng: np.random.Generator) -> list[np.ndarray]:
