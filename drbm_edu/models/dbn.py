@@ -227,7 +227,10 @@ class DBN(Classifier):
             if is_guarded:
                 rate /= max(1.0, math.hypot(*map(np.linalg.norm, grad_weights)))
             ascent.step(grad_weights + grad_biases, rate)
-            return self._loss(layers[-1], labels)
+            if self.output == "softmax":
+                return log_loss(layers[-1].mu, labels)
+            errors = np.eye(len(self.classes_))[labels] - layers[-1].q
+            return float((errors**2).sum(axis=1).mean() / 2)
 
         return learn
 
@@ -264,8 +267,3 @@ class DBN(Classifier):
         top = stack.way_up(dense(X), *self._network(self.predict_inference))[-1]
         z = top.mu if top.rho_squared is None else top.mu * stack.shrinkage(top.rho_squared)
         return z if self.output == "softmax" else log_expit(z)
-
-    def _loss(self, top: stack.Layer, y: np.ndarray) -> float:
-        if self.output == "softmax":
-            return log_loss(top.mu, y)
-        return float(((np.eye(len(self.classes_))[y] - top.q) ** 2).sum(axis=1).mean() / 2)
