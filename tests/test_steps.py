@@ -166,6 +166,10 @@ def test_the_proofs_are_sound_without_help_from_the_instances(case, monkeypatch)
     assert status_of(*case) == "undecided"
 
 
+def test_the_sigmoid_of_a_number_is_a_number():
+    assert [float(sigmoid(at)) for at in (-1000, log(3), 1000)] == pytest.approx([0, 0.75, 1])
+
+
 def test_a_huge_line_is_checked_and_never_multiplied_out():
     assert status_of((a + b + h + 1) ** 200, ((a + b + h + 1) ** 2).expand() ** 100) != "false"
 

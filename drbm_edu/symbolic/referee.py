@@ -21,7 +21,7 @@ Meanings = dict[str, Callable[..., Any]]  # what stands for a name, at each inde
 
 
 class sigmoid(sp.Function):
-    """σ(x) = 1 / (1 + exp(−x)), for symbols."""
+    """σ(x) = 1 / (1 + exp(−x)), for symbols. For a number, sympy calls mpmath's `sigmoid`."""
 
     nargs = 1
 
@@ -30,9 +30,6 @@ class sigmoid(sp.Function):
 
     def _eval_rewrite_as_exp(self, x: Any, **hints: Any) -> Any:
         return 1 / (1 + sp.exp(-x))
-
-    def _eval_evalf(self, precision: int) -> Any:
-        return self.rewrite(sp.exp).evalf(precision) if self.is_number else None
 
     def _latex(self, printer: Any, exp: str = "") -> str:
         return rf"\sigma\left({printer._print(self.args[0])}\right)" + f"^{{{exp}}}" * bool(exp)
