@@ -4,5 +4,4 @@ from .algebra import MAX_TERMS, N, alpha, h, same, show
 from .derivation import indexed, steps
 from .derive import derive_unit
 from .referee import sigmoid
-from .small_drbm import SmallDRBM
-from .sums import geometric_sum, mean, partition
+from .sums import SmallDRBM, geometric_sum, mean, partition
