@@ -3,6 +3,7 @@
 import re
 import sys
 import textwrap
+from numbers import Number
 from typing import Any
 
 import sympy as sp
@@ -90,10 +91,7 @@ def tidied(formula: Any) -> Any:
 
 
 def as_formula(line: Any, which: str) -> Any:
-    try:
-        formula = sp.sympify(line, strict=True)
-    except sp.SympifyError:
-        formula = None
+    formula = sp.sympify(line) if isinstance(line, Number) else line
     if not isinstance(formula, sp.Expr) or formula.is_Matrix or formula.has(sp.MatrixSymbol):
         raise ValueError(
             f"{which} must be one number or one sympy formula, with no quotes and no equals sign, "
