@@ -174,8 +174,6 @@ def _from_closed_form(states: Any, weight: sp.Expr, name: str) -> DerivedUnit:
     # A picture shows the states that matter for α from −5 to 5.
     ends = unit.cap(np.array([-5.0, 5.0]))
     start, stop = unit.mean(ends) + np.array([-1, 1]) * (5 * np.sqrt(unit.variance(ends)) + 1)
-    if states.inf.is_finite and states.sup.is_finite:
-        start, stop = endless.low, endless.high
     values = _spaced(endless, start, stop, POINTS_TO_DRAW)
     return replace(unit, values=values, log_weights=endless.log_weights(values))
 
@@ -253,8 +251,6 @@ def _definition(states: Any, weight: sp.Expr) -> str:
     term = sp.Mul(weight, sp.exp(h * alpha), evaluate=weight == 1)
     if isinstance(states, sp.Interval):
         return _latex(sp.Integral(term, (h, states.inf, states.sup)))
-    if abs(states.step) == 1:
-        return _latex(sp.Sum(term, (h, states.inf, states.sup)))
     return rf"\sum_{{h \in {sp.latex(states)}}} {_latex(term)}"
 
 
