@@ -8,6 +8,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 import sympy as sp
+from joblib import Parallel
 from probing import assert_right, assert_wrong
 from scipy import stats
 
@@ -288,8 +289,9 @@ def test_weights_that_run_out_give_a_finite_unit(states, weight, weights):
 
 def test_a_wrong_closed_form_is_caught(monkeypatch):
     monkeypatch.setattr(sp, "integrate", lambda *_: 2 * sp.cosh(alpha))
-    reason = derive._unit_or_reason(sp.Interval(-1, 1), sp.S.One, "in this process")
-    assert "agrees with the sum itself" in reason
+    monkeypatch.setattr(derive, "Parallel", lambda **_: Parallel(n_jobs=1))  # in this process
+    with pytest.raises(ValueError, match="agrees with the sum itself"):
+        derive_unit(sp.Interval(-1, 1))
 
 
 @pytest.mark.parametrize(

@@ -48,14 +48,17 @@ def derive_unit(states: Any, weight: Any = 1, name: str = "derived") -> DerivedU
     # sympy may search for ever, and only another process can be stopped. joblib needs 2 for that.
     worker = Parallel(n_jobs=2, backend="loky", timeout=SECONDS)
     try:
-        [outcome] = worker([delayed(_unit_or_reason)(states, weight, name)])
+        [unit] = worker([delayed(_from_closed_form)(states, weight, name)])
+        return unit
     except OutOfTime:
-        outcome = f"sympy was still busy after {SECONDS} seconds"
-    if isinstance(outcome, DerivedUnit):
-        return outcome
+        reason = f"sympy was still busy after {SECONDS} seconds"
+    except ArithmeticError as error:
+        reason = str(error) or "its formula divides by 0"
+    except Exception:  # sympy and mpmath give up with errors of every kind
+        reason = "sympy finds no closed form that agrees with the sum itself"
     example = "np.linspace(-3, 3, 25)" if isinstance(states, sp.Interval) else "range(20)"
     raise ValueError(
-        f"Could not sum the weight {weight} over the states {states}: {outcome}. "
+        f"Could not sum the weight {weight} over the states {states}: {reason}. "
         f"Try a simpler weight, or list the states that matter, in the manner of {example}."
     )
 
@@ -132,16 +135,6 @@ def _from_list(states: list[sp.Expr], weight: Any, name: str) -> DerivedUnit:
         name, r"\sum_k w_k e^{s_k \alpha}", latex, mean,
         tree.flatten(total), (-np.inf, np.inf), False, values, log_weights, None,
     )  # fmt: skip
-
-
-def _unit_or_reason(states: Any, weight: sp.Expr, name: str) -> DerivedUnit | str:
-    """If a worker raises, joblib replaces it, and the next call waits for a new one to start."""
-    try:
-        return _from_closed_form(states, weight, name)
-    except ArithmeticError as error:
-        return str(error) or "its formula divides by 0"
-    except Exception:  # sympy and mpmath give up with errors of every kind
-        return "sympy finds no closed form that agrees with the sum itself"
 
 
 def _vanishes(weight: sp.Expr, states: sp.Range) -> bool:
