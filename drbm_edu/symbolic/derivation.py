@@ -85,8 +85,6 @@ def tidied(formula: Any) -> Any:
         name, t = formula.name.rstrip("'"), sp.Dummy("t")
         n_primes = len(formula.name) - len(name)
         return sp.Subs(sp.Derivative(sp.Function(name)(t), t, n_primes), t, *parts)
-    if isinstance(formula, sp.UnevaluatedExpr):
-        return parts[0]
     return formula.base[tuple(parts)] if formula.is_Indexed else formula.func(*parts)
 
 
