@@ -161,30 +161,22 @@ class InferenceRace(Trainer):
     )
     _panels, _head_start = (1, 1), 18
 
-    def _widths(self) -> list[int]:
-        if self._value("layers") == OWN:
-            return [self._value("width")] * self._value("depth")
-        return [int(width) // self._value("shrink") for width in self._value("layers").split("-")]
-
     def _start(self) -> Run:
-        data, is_own = load("mnist-5k"), self._value("layers") == OWN
+        layers, shrink, width, depth = self._values("layers", "shrink", "width", "depth").values()
+        data, is_own = load("mnist-5k"), layers == OWN
+        widths = [width] * depth if is_own else [int(n) // shrink for n in layers.split("-")]
         for name, is_used in {"shrink": not is_own, "width": is_own, "depth": is_own}.items():
             self.controls[name].disabled = not is_used
         shared = self._values("learning_rate", "output") | {"random_state": self._value("seed")}
         shared |= {"pretrain_epochs": 5, "dropout": 0 if "gradient" in self.controls else "auto"}
         stage, self.models = STAGES[self._value("stage")], {}
         for name in COLOURS:
-            self.models[name] = DBN(self._widths(), **shared).set_params(**{stage: name})
+            self.models[name] = DBN(widths, **shared).set_params(**{stage: name})
         rows = data.X_train, data.y_train, data.X_val, data.y_val
         runs = [
             model.fit_steps(*rows, **self._values("gradient")) for model in self.models.values()
         ]
         return (progress for progress, _ in zip(*runs, strict=True))
-
-    def _settings(self) -> dict[str, Any]:
-        sizes = "layers", "shrink", "width", "depth"
-        shared = {name: value for name, value in super()._settings().items() if name not in sizes}
-        return shared | {"layers": "-".join(map(str, self._widths()))}
 
     def _rows(self) -> list[Row]:
         return [Row.of(model, COLOURS[name], inference=name) for name, model in self.models.items()]
