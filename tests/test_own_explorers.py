@@ -181,7 +181,7 @@ def test_a_students_gradient_trains_and_a_bad_one_is_named(name, digits, monkeyp
 
     halved.__module__ = "__main__"
     explorer = getattr(widgets, name)(gradient=formula, **settings)
-    assert f"Gradient: the course&#x27;s {formula.__name__}." in explorer._status.value
+    assert explorer.controls["gradient"].value == f"the course's {formula.__name__}"
     assert "forgetful returned None" in loss_with(forgetful)
     assert "spoilt returned NaN" in loss_with(spoilt)
     usual = loss_with("built in")

@@ -240,7 +240,3 @@ class Trainer(LiveExplorer):
         elif gradient is not None:
             raise ValueError("gradient must be a function: give its name, with no brackets.")
         super().__init__(controls, {}, self._panels, head_start=self._head_start, compare=True)
-
-    def _where(self) -> str:
-        menu = self.controls.get("gradient")
-        return super()._where() + (f" Gradient: {menu.value}." if menu else "")
