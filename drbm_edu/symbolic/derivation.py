@@ -10,7 +10,6 @@ import sympy as sp
 from IPython import get_ipython
 from IPython.display import display
 from sympy.core.function import AppliedUndef
-from sympy.core.parameters import global_parameters
 from sympy.logic.boolalg import Boolean
 from sympy.printing.latex import LatexPrinter
 
@@ -53,7 +52,6 @@ def steps(
     written = [as_formula(start, "The start")]
     written += [as_formula(line, f"Line {n}") for n, (line, _) in enumerate(lines, start=1)]
 
-    as_typed = not global_parameters.evaluate  # within `with sp.evaluate(False):`
     with sp.evaluate(True):
         formulas, notes = list(map(tidied, written)), []
         referee = Referee(formulas, as_conditions(given))
@@ -63,7 +61,7 @@ def steps(
             if status == FALSE:
                 raise ValueError(f'Line {number} ("{reason}") does not equal {before}. {evidence}')
             notes.append((reason, status))
-        latex = _typeset(written, notes, left, label, as_typed)
+        latex = _typeset(written, notes, left, label)
     marks = [f"{reason} [{status}]" for reason, status in notes]
     if hasattr(get_ipython(), "kernel"):
         # No formulas in the plain text: nbval compares it, and their order depends on sympy.
@@ -122,8 +120,6 @@ def say(words: str) -> None:
 class Printer(LatexPrinter):
     """sympy's own printer reorders terms, and merges the fractions in a line into one."""
 
-    as_typed = False
-
     def parts(self, formula: Any) -> list[Any]:
         """Terms or factors as they were typed. If sympy has lost that order, simple ones first."""
 
@@ -133,7 +129,7 @@ class Printer(LatexPrinter):
             return late, not part.is_number, sp.count_ops(part), "\\" in latex, str(part)
 
         given, parts = formula.args, []
-        if formula.func(*given).args == given and not (self.as_typed and len(given) == 2):
+        if formula.func(*given).args == given:
             given = sorted(given, key=rank)
         for part in given:
             is_fraction = part.is_Mul and any(map(_is_divisor, part.args))
@@ -212,10 +208,9 @@ def _width(latex: str) -> float:
     return sum(map(width, tokens))
 
 
-def _typeset(lines: list[Any], notes: list[Any], left: str, label: str, as_typed: bool) -> str:
+def _typeset(lines: list[Any], notes: list[Any], left: str, label: str) -> str:
     """LaTeX that MathJax and KaTeX both read, narrow enough for a slide."""
     room, printer, broken = WIDTH - _width(left) - 4, Printer(), []
-    printer.as_typed = as_typed
     for first, *terms in map(printer.terms, lines):
         broken.append(rows := [first])
         for term in terms:
