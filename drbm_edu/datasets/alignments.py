@@ -14,8 +14,8 @@ import numpy as np
 
 from .._checks import check_choice, check_count
 from .dataset import shuffled
+from .tables.file import decode
 from .tables.findings import listed
-from .text import decode
 
 ALPHABETS = {"protein": "ACDEFGHIKLMNPQRSTVWY-", "dna": "ACGT-", "rna": "ACGU-"}
 MAX_BYTES, MAX_SEQUENCES, MAX_POSITIONS, MAX_ONE_HOT_BYTES = 200_000_000, 200_000, 2000, 2e9

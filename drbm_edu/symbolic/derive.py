@@ -11,7 +11,7 @@ import sympy as sp
 from joblib import Parallel, delayed
 
 from ..units import DerivedUnit, tree
-from ..units.endless import EndlessStates
+from ..units.derived import EndlessStates
 from .algebra import alpha, can_simplify, exact, h
 from .tabulation import tabulate
 
