@@ -9,6 +9,7 @@ import pytest
 import sympy as sp
 from probing import assert_right, assert_wrong
 
+from drbm_edu import exercises
 from drbm_edu.symbolic import h
 
 E, k = sp.exp, sp.Symbol("k")
@@ -92,3 +93,11 @@ def test_the_challenge_can_be_met_by_the_unit_in_its_hint():
     _, errors = scope["contest"](scope["mine"])
     assert len(errors) == 5
     assert errors.mean() < 16
+
+
+def test_a_tiny_input_is_not_shown_as_zero():
+    def wrong_near_zero(alpha):
+        return np.where((alpha != 0) & (abs(alpha) < 1e-9), 1, right(alpha))
+
+    right = exercises.yours_or_ours(lambda alpha: ..., "uniform_mean")
+    assert "1e-11" in exercises.grade(wrong_near_zero, "uniform_mean").message

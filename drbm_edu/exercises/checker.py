@@ -221,7 +221,7 @@ def _failure(name: str, case: Case, *lines: str) -> Wrong:
 
 def _shown(value: Any) -> str:
     # In the legacy style, a NumPy number prints as 2, and not as np.int64(2).
-    with np.printoptions(precision=6, suppress=True, legacy="1.25"):
+    with np.printoptions(formatter={"float_kind": "{:.6g}".format}, legacy="1.25"):
         text = f"{value:.7g}" if isinstance(value, float) else repr(value)
     return shorten(text, 600, placeholder=" …")
 
