@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -293,3 +294,13 @@ def test_missing_labels_are_named(classifier, form, gap):
             clone(classifier).fit(X[:4], form(labels))
         with pytest.raises(ValueError, match=r"y_val has 1 missing label.*row 2"):
             clone(classifier).fit(X[:2], labels[:2], X[:4], form(labels))
+
+
+def test_a_dataclass_of_the_users_own_keeps_the_meaning_of_each_setting():
+    @dataclass(eq=False, repr=False)
+    class Mine(DRBM):
+        learning_rate: float = 0.1
+        k: str = "mine"
+
+    model = Mine(2, learning_rate="auto", max_epochs=1).fit(np.eye(4), [0, 1, 0, 1])
+    assert model.learning_rate_ == DRBM(2, max_epochs=1).fit(np.eye(4), [0, 1, 0, 1]).learning_rate_

@@ -110,7 +110,7 @@ class DBM(Transformer):
         return dbm.lower_bound(self.mean_field(X, n_iterations), self.weights_, self.biases_)
 
     def _steps(self, X: Any, warn: bool = False) -> Iterator[Progress]:
-        defaults.check_settings(self)
+        defaults.check_settings(self, DBM)
         schedule = Schedule(self.learning_rate, self.batch_size, self.max_epochs, self.decay)
         X, rng = self._training_rows(X), generator(self.random_state)
         widths = [X.shape[1], *self.hidden_layers]

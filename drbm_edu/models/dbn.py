@@ -170,7 +170,7 @@ class DBN(Classifier):
         self, X: Any, y: Any, X_val: Any, y_val: Any, X_unlabelled: Any, sample_weight: Any,
         rbms: Any, own: Any, warn: bool = False,
     ) -> Iterator[Progress]:  # fmt: skip
-        defaults.check_settings(self)
+        defaults.check_settings(self, DBN)
         pretrains = bool(self.pretrain_epochs) and rbms is None
         self.unit_ = unit_for_a_stack(self.unit, samples=pretrains)
         X, y = self._labelled_rows(X, y)

@@ -41,6 +41,7 @@ def check_widths(name: str, widths: Any) -> None:
         check_count(f"Each width in {name}", width)
 
 
+# A setting has one meaning, and so one check, in every model that has it.
 CHECKS: dict[Callable[[str, Any], None], list[str]] = {
     check_widths: ["hidden_layers"],
     check_count: ["n_hidden", "k", "n_iterations", "batch_size", "patience"],
@@ -57,9 +58,9 @@ CHECKS: dict[Callable[[str, Any], None], list[str]] = {
 }
 
 
-def check_settings(model: Any) -> None:
-    """A setting has one meaning, and so one check, in every model that has it."""
-    for field in fields(model):
+def check_settings(model: Any, kind: Any) -> None:
+    """Check the settings of `kind`, our class: a user's subclass may have others of its own."""
+    for field in fields(kind):
         name, value = field.name, getattr(model, field.name)
         if value is None and (field.default is None or name in ("patience", "decay")):
             continue

@@ -210,7 +210,7 @@ class DRBM(Classifier):
         self, X: Any, y: Any, X_val: Any, y_val: Any, unlabelled: Any, sample_weight: Any,
         start: Any, own: Any, warn: bool = False,
     ) -> Iterator[Progress]:  # fmt: skip
-        defaults.check_settings(self)
+        defaults.check_settings(self, DRBM)
         unit, rng = self._checked_unit(unlabelled), generator(self.random_state)
         start = copy(start)  # it may be this very model, whose classes and history are now reset
         X, y = self._labelled_rows(X, y)

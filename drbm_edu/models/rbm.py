@@ -198,7 +198,7 @@ class RBM(Transformer):
     def _steps(
         self, X: Any, own: Gradient | None = None, warn: bool = False, phase: str = "training"
     ) -> Iterator[Progress]:
-        defaults.check_settings(self)
+        defaults.check_settings(self, RBM)
         self.unit_, self.visible_ = pairing.checked_units(self)
         X, rng = self._training_rows(X), generator(self.random_state)
         schedule, momentum = defaults.rbm_schedule(self, X.shape[0])
