@@ -293,7 +293,7 @@ def test_arrays_are_dealt_out_by_class_with_no_row_lost(form):
     ("X", "y", "message"),
     [
         (np.eye(4), [0, 1, 0], "as many labels"),
-        (np.eye(4), ["a", "b", np.nan, "a"], "missing labels"),
+        (np.eye(4), ["a", "b", np.nan, "a"], "1 missing label.*row 2"),
         (np.eye(4), [0.1, 0.2, 0.3, 0.4], "classes"),
         (np.eye(4), [1, 1, 1, 1], "two or more"),
         (np.eye(2), [0, 1], "too few"),

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.multiclass import type_of_target
 
-from .._checks import check_count, check_number
+from .._checks import check_count, check_labels_present, check_number
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,8 +88,7 @@ def _checked_rows(X: Any, y: Any) -> tuple[Any, np.ndarray]:
     labels = np.asarray(y, dtype=object)
     if labels.shape not in [X.shape[:1], (X.shape[0], 1)]:
         raise ValueError(f"X has {X.shape[0]} rows, so y needs as many labels, not {labels.shape}.")
-    if pd.isna(labels).any():
-        raise ValueError("y has missing labels. Label those rows, or leave them out.")
+    check_labels_present("y", labels)
     y = np.array(labels.ravel().tolist())
     if type_of_target(y) == "continuous" or len(np.unique(y)) < 2:
         raise ValueError("y must hold two or more classes, as whole numbers or names.")

@@ -18,9 +18,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
-from .._checks import Seed, as_weights, check_probabilities, generator
+from .._checks import Seed, as_weights, check_labels_present, check_probabilities, generator
 from . import diagnosis
-from .rows import Matrix, check_labels_present, dense, in_chunks
+from .rows import Matrix, dense, in_chunks
 from .saving import save_model
 from .training import Progress
 

@@ -17,11 +17,10 @@ DEAD_SPREAD = 0.002
 def if_at_chance(
     error_rate: Callable[[Matrix, np.ndarray], float], X: Matrix, y: np.ndarray, advice: str
 ) -> None:
-    """Chance is what always answering the commonest class scores, on the training rows."""
-    for rows in (some(len(y)), some(len(y), 5000)):  # a quick look is enough for most fits
-        error, chance = error_rate(X[rows], y[rows]), 1 - np.bincount(y[rows]).max() / len(rows)
-        if error < 0.97 * chance or not chance:
-            return
+    """Chance is what always answering the commonest class scores, on these training rows."""
+    error, chance = error_rate(X, y), 1 - np.bincount(y).max() / len(y)
+    if error < 0.97 * chance or not chance:
+        return
     warnings.warn(
         f"The model ended at chance: it gets {error:.0%} of its own training rows wrong, and "
         f"always answering the commonest class gets {chance:.0%}. {advice}",

@@ -1,10 +1,9 @@
-"""Small jobs on rows of data: chunks, weights, masks and labels."""
+"""Small jobs on rows of data: chunks, weights and masks."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 Matrix = Any  # a NumPy array or a SciPy CSR matrix
@@ -47,15 +46,6 @@ def dense(X: Matrix) -> np.ndarray:
 def values(X: Matrix) -> np.ndarray:
     """The numbers that X stores, as a view."""
     return X.data if sparse.issparse(X) else X
-
-
-def check_labels_present(name: str, y: Any) -> None:
-    labels = np.ravel(y) if isinstance(y, np.ndarray) else np.asarray(y, dtype=object).ravel()
-    if y is not None and len(gaps := np.flatnonzero(pd.isna(labels))):
-        raise ValueError(
-            f"{name} has {len(gaps)} missing label(s), the first in row {gaps[0]}, which holds "
-            f"{labels[gaps[0]]}. Label those rows or leave them out: NaN and None are no class."
-        )
 
 
 def dropout_mask(shape: Any, dropout: float, rng: np.random.Generator, dtype: Any) -> np.ndarray:

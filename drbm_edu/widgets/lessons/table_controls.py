@@ -50,7 +50,6 @@ class RoleMenus(w.VBox):
             menu = w.Dropdown(layout={"width": "auto"}).add_class("drbm-role")
             menu.observe(self._on_choice, "value")
             self._grid.children += (menu, w.HTML().add_class("drbm-preview"))
-        self._columns: list[str] = []
         super().__init__([self._page.add_class("drbm-page"), self._grid])
 
     def show(
@@ -62,7 +61,7 @@ class RoleMenus(w.VBox):
         self._page.options = tuple((f"{n + 1} to {min(n + PAGE, len(report))}", n) for n in starts)
         self._page.layout.display = None if len(starts) > 1 else "none"
         page = report.iloc[self._page.value :].head(PAGE)
-        self._columns = list(page.index)
+        self._columns: list[str] = list(page.index)
         for place, part in enumerate(self._grid.children):
             part.layout.display = None if place < 2 * len(page) else "none"
         for place, (name, column) in enumerate(page.iterrows()):
