@@ -48,8 +48,8 @@ def test_right_answers():
         ("hybrid_slope", lambda w, u, lam: by_counting(w, u, 0), None),
         ("cubic_interaction", lambda w1, w2, u: 3 * u * w1 * w2, "factor 2"),
         ("cubic_interaction", lambda a, b, u: 3 * u * ((a + b) ** 2 - a**2 - b**2), "Multiply"),
-        ("mean_ranks", lambda e: pd.DataFrame(-e).rank(axis=1).mean().to_numpy(), "lowest"),
-        ("mean_ranks", lambda e: pd.DataFrame(e).mean().rank().to_numpy(), "each table"),
+        ("mean_ranks", lambda e: pd.DataFrame(-e).rank(axis=1).mean().to_numpy(), None),
+        ("mean_ranks", lambda e: pd.DataFrame(e).mean().rank().to_numpy(), None),
         ("mean_ranks", lambda e: e.argsort(kind="stable").argsort().mean(axis=0) + 1, "share"),
     ],
 )

@@ -245,11 +245,7 @@ EXERCISES = {
     "mean_ranks": Exercise(
         lambda rng, size: {"errors": rng.integers(1, 6, (size, size + 1)).astype(float)},
         lambda errors: rankdata(errors, axis=1).mean(axis=0),
-        {
-            "The lowest error gets the rank 1.": lambda e: rankdata(-e, axis=1).mean(axis=0),
-            "Rank on each table first, and then average.": lambda e: rankdata(e.mean(axis=0)),
-            "Equal errors share their ranks.": lambda e: rankdata(e, "ordinal", axis=1).mean(0),
-        },
+        {"Equal errors share their ranks.": lambda e: rankdata(e, "ordinal", axis=1).mean(axis=0)},
     ),
     "wine_model": Exercise(lambda rng, size: {}, None, observe=_judge_project, n_cases=1),
     "missed_shares": Exercise(
