@@ -334,3 +334,9 @@ def test_random_tables_come_back_as_they_were_written(rng):
         np.testing.assert_equal(table.frame["size"].tolist(), frame["size"].tolist())
         assert table.frame.wood.tolist() == frame.wood.tolist()
         assert table.y.tolist() == frame.species.tolist()
+
+
+def test_row_names_are_left_out_of_a_table_that_starts_further_right():
+    frame = pd.DataFrame({"length": [1.5, 2, 1.5, 4], "species": list("abab")})
+    frame.to_excel(file := io.BytesIO(), startcol=1)
+    assert read(file.getvalue()).X.tolist() == [[1.5], [2], [1.5], [4]]

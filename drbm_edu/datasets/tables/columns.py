@@ -79,9 +79,7 @@ class Column:
     ) -> None:
         self.name, self.named, self.missing = name or f"column {place + 1}", bool(name), missing
         self.hold(written)
-        # R and pandas write the rows' own names first, under no heading.
-        self.names_rows = place == 0 and not name and len(self.values) == len(written)
-        self.kind = "identifier" if self.names_rows else self._guess_kind()
+        self.kind, self.names_rows = self._guess_kind(), False
 
     def hold(self, written: dict[int, Any]) -> None:
         """Take these cells, by their row numbers, in place of any others. The kind stays."""

@@ -52,6 +52,8 @@ def named_columns(
         for place, (name, *cells) in enumerate(zip_longest(first, *data.values(), fillvalue=""))
         if {name, *cells} != {""}
     ]
+    if not columns[0].named and len(columns[0].values) == len(data):
+        columns[0].kind, columns[0].names_rows = "identifier", True  # as R and pandas write
     if twice := [name for name, n in Counter(c.name for c in columns).items() if n > 1]:
         names = listed(map(quoted, twice))
         raise ValueError(f"row {top}, the header, has two columns named {names}. Rename one.")
