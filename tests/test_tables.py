@@ -340,3 +340,10 @@ def test_row_names_are_left_out_of_a_table_that_starts_further_right():
     frame = pd.DataFrame({"length": [1.5, 2, 1.5, 4], "species": list("abab")})
     frame.to_excel(file := io.BytesIO(), startcol=1)
     assert read(file.getvalue()).X.tolist() == [[1.5], [2], [1.5], [4]]
+
+
+def test_a_gap_does_not_choose_the_decimal_mark():
+    options = {"missing": ["-9.9"], "allow_empty": True}
+    assert read("x;species\n1,5;a\n-9.9;b\n-9.9;a\n2;b", **options).X[0, 0] == 1.5
+    with pytest.raises(ValueError, match="a decimal mark or a thousands mark"):
+        read("x;species\n1,234;a\n-9.9;b\n2,500;a\n2;b", **options)

@@ -108,7 +108,7 @@ def decimal_mark(
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     unread = {
-        point: sum(n for c in columns for x, n in c.counts.items() if x not in c.numbers[point])
+        point: sum(c.counts[x] for c in columns for x in c.values if x not in c.numbers[point])
         for point in decimal or ".,"
     }
     point = min(unread, key=unread.__getitem__)
