@@ -598,3 +598,11 @@ def test_an_unscaled_wine_model_gets_a_verdict_and_no_warnings(capsys):
 
     check(wine_model)
     assert "Nothing in it scales the inputs." in capsys.readouterr().out
+
+
+def test_three_dots_beside_a_reason_are_unfinished():
+    x = sp.Symbol("x", real=True)
+    task = PaperExercise(
+        [x], x**2 + x, x * (x + 1), goal="Factor it.", finished=lambda end: end.is_Mul
+    )
+    assert grade(lambda x: [x + x**2, (..., "take out x")], task).status == "unfinished"
