@@ -217,3 +217,11 @@ def test_only_our_models_can_be_saved(frame, tmp_path):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_checks():
     check_estimator(TableClassifier(LogisticRegression()))
+
+
+def test_a_pickle_of_the_second_release_has_no_class_weight():
+    X = pd.DataFrame({"kind": KINDS})
+    model = TableClassifier(DRBM(2, max_epochs=0)).fit(X, KINDS)
+    del model.class_weight
+    assert model.get_params()["class_weight"] is None
+    model.fit(X, KINDS)

@@ -49,6 +49,7 @@ class TableClassifier(ClassifierMixin, Model):
         The `encoding` and `missing` of the training table. `missing` holds for new rows too.
     """
 
+    class_weight: Any = None  # older pickles have none
     model_: Any
     classes_: np.ndarray
     categories_: inputs.Categories
