@@ -170,6 +170,7 @@ def test_odd_tables(explorer):
     explorer.buttons["Step"].click()
     assert not explorer.error
     assert "&lt;i&gt;.csv has 12 rows" in explorer._status.value
+    assert explorer._roles._page.label == "1 to 40"
     explorer._roles._page.value = 40
     menus(explorer)["x44"].value = "leave out"
     assert explorer.table.feature_names[-1] == "x43"

@@ -43,7 +43,7 @@ class RoleMenus(w.VBox):
 
     def __init__(self, chose: Callable[[str, str], None]) -> None:
         self._chose = chose
-        self._page = w.Dropdown(description="columns", layout={"display": "none"})
+        self._page = w.Dropdown(options=[0], description="columns", layout={"display": "none"})
         self._page.observe(lambda _: self.show(*self._shown), "value")
         self._grid = w.GridBox().add_class("drbm-roles")
         for _ in range(PAGE):
