@@ -205,3 +205,19 @@ def test_a_function_fills_the_pads_last_panel(digits, no_pixels):
     assert pad._blitter.panels[2].lines[0].get_ydata() == pytest.approx(digits.X_test[7])
     pad.buttons["Clear"].click()
     assert "Ink" not in pad._status.value and not pad.error
+
+
+class Choices(widgets.Explorer):
+    def __init__(self, control, **settings):
+        super().__init__({"it": control, "n": ipywidgets.IntSlider()}, settings, panels=(1,))
+
+    def _draw(self, ax):
+        ax.plot([0, 1])
+        ax.set(title="I" * self._value("n"), ylim=(0, 1 + self._value("n")))
+        return str(self._value("it"))
+
+
+@pytest.mark.parametrize("options", [[1, 2], [("one", 1), ("two", 2)], {"one": 1, "two": 2}])
+def test_several_choices_are_set_by_their_values(options):
+    explorer = Choices(ipywidgets.SelectMultiple(options=options), it=(2,))
+    assert "(2,)" in explorer._status.value

@@ -86,7 +86,7 @@ def check(name: str, control: Any, value: Any) -> None:
             raise ValueError(f"{name} cannot be {value!r}. Choose from {choices}.")
     elif isinstance(control, w.Text) and not isinstance(value, str):
         raise ValueError(f"{name} must be text in quotes, not {value!r}.")
-    elif isinstance(control, w.SelectMultiple) and not {*value} <= {*control.options}:
+    elif isinstance(control, w.SelectMultiple) and not {*value} <= {*control._options_values}:
         raise ValueError(f"{name} cannot be {value!r}. Choose from {[*control.options]}.")
 
 
