@@ -8,6 +8,7 @@ import ipywidgets
 import numpy as np
 import pytest
 from helpers import ROOT
+from traitlets import TraitError
 
 from drbm_edu import DRBM, datasets, formulas, widgets
 from drbm_edu.widgets.engine import base as _base
@@ -221,3 +222,13 @@ class Choices(widgets.Explorer):
 def test_several_choices_are_set_by_their_values(options):
     explorer = Choices(ipywidgets.SelectMultiple(options=options), it=(2,))
     assert "(2,)" in explorer._status.value
+
+
+@pytest.mark.parametrize(
+    "control", [ipywidgets.Checkbox(), ipywidgets.RadioButtons(options=["a", "b"])]
+)
+def test_any_control_refuses_a_value_before_another_moves(control):
+    explorer = Choices(control)
+    with pytest.raises(TraitError):
+        explorer.set(n=3, it="yes")
+    assert (explorer.error, explorer.controls["n"].value) == ("", 0)

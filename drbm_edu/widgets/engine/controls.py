@@ -88,6 +88,8 @@ def check(name: str, control: Any, value: Any) -> None:
         raise ValueError(f"{name} must be text in quotes, not {value!r}.")
     elif isinstance(control, w.SelectMultiple) and not {*value} <= {*control._options_values}:
         raise ValueError(f"{name} cannot be {value!r}. Choose from {[*control.options]}.")
+    else:  # the control's own test, without moving it
+        control.traits()["value"]._validate(control, value)
 
 
 def put(control: Any, value: Any) -> None:
