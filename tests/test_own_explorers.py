@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 import ipywidgets
+import matplotlib
 import numpy as np
 import pytest
 from helpers import ROOT
@@ -232,3 +233,12 @@ def test_any_control_refuses_a_value_before_another_moves(control):
     with pytest.raises(TraitError):
         explorer.set(n=3, it="yes")
     assert (explorer.error, explorer.controls["n"].value) == ("", 0)
+
+
+def test_frames_do_not_pile_up_on_a_clear_page():
+    with matplotlib.rc_context({"figure.facecolor": "none", "axes.facecolor": "none"}):
+        explorer = Choices(ipywidgets.Checkbox(), n=1)
+        first = explorer._picture.value
+        explorer.set(n=2)
+        explorer.set(n=1)
+    assert explorer._picture.value == first

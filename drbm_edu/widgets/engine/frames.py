@@ -30,8 +30,7 @@ class Blitter:
     def __init__(self, widths: Sequence[float], inches: float) -> None:
         grid: Any = {"width_ratios": widths, "subplot_kw": {"axes_class": Panel}}
         self.figure, _ = plots.figure(len(widths), **grid)
-        self.figure.set_figwidth(inches)
-        self.figure.set_layout_engine("none")
+        self.figure.set(figwidth=inches, layout_engine="none")
         self.panels: list[Any] = self.figure.axes
         self.arrangement: Any = None
         self._canvas: Any = self.figure.canvas
@@ -101,6 +100,7 @@ class Blitter:
             self._canvas.restore_region(self._backdrop)
             return
         cutouts = [self._cutout(*part) for part in scenery]
+        self._canvas.get_renderer().clear()  # a style may make the page transparent
         for page in [self.figure.patch, *(ax.patch for ax in self.panels if ax.axison)]:
             self.figure.draw_artist(page)
         for cutout in filter(None, cutouts):
