@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from IPython.display import display
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PathCollection
@@ -65,10 +65,10 @@ def figure(columns: int = 1, rows: int = 1, height: float = 3.2, **grid: Any) ->
 def bundle(fig: Figure, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """A figure as Jupyter's (data, metadata): a PNG that is sharp on a high-resolution screen."""
     file = io.BytesIO()
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), rc_context({"savefig.bbox": "standard"}):
         # A student's labels may use letters that the font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        fig.savefig(file, format="png", dpi=SHARPNESS * fig.dpi)
+        fig.canvas.print_figure(file, format="png", dpi=SHARPNESS * fig.dpi, facecolor="auto")
     data = {"image/png": file.getvalue(), "text/plain": alt}
     return data, {"image/png": {"alt": alt, "width": int(fig.bbox.width)}}
 

@@ -242,3 +242,12 @@ def test_frames_do_not_pile_up_on_a_clear_page():
         explorer.set(n=2)
         explorer.set(n=1)
     assert explorer._picture.value == first
+
+
+@pytest.mark.parametrize("setting", [{"bbox": "tight"}, {"transparent": True}, {"facecolor": "k"}])
+def test_settings_for_saved_figures_leave_the_sharp_picture_alone(setting):
+    blitter = Choices(ipywidgets.Checkbox())._blitter
+    usual = blitter.sharp("")
+    with matplotlib.rc_context():
+        matplotlib.rc("savefig", **setting)
+        assert blitter.sharp("") == usual
