@@ -80,7 +80,7 @@ class Playground(Trainer):
         draw_runs(error, rows, "val_error", end, least=ceiling(max([usual, *errors])))
         if len(self.models) == 1:
             return f"{self._where()} Rate {self.model.learning_rate_:g}.{rows[-1].sentence()}"
-        return self._where()
+        return self._where() + " All four stop when one fails." * bool(self._failure)
 
     def _draw_models(self, ax: Any) -> None:
         data, models = self._data, list(self.models.values())
