@@ -93,6 +93,7 @@ def test_one_press_trains_every_variant_unless_one_diverges(tiny):
     assert "lower learning rate" in playground.error
     assert "Failed" in playground._status.value
     assert "All four stop when one fails" in playground._status.value
+    assert "Binomial(n_bins=16)" in playground.error
     playground.set(learning_rate="auto")
     run(playground, "All variants")
     assert playground.runs.unit.tolist() == ["bernoulli", "bipolar", "binomial", "rectified_linear"]

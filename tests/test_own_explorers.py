@@ -223,16 +223,19 @@ class Choices(widgets.Explorer):
 def test_several_choices_are_set_by_their_values(options):
     explorer = Choices(ipywidgets.SelectMultiple(options=options), it=(2,))
     assert "(2,)" in explorer._status.value
+    assert "2" in Choices(ipywidgets.Dropdown(options=options), it=2)._status.value
 
 
 @pytest.mark.parametrize(
     "control", [ipywidgets.Checkbox(), ipywidgets.RadioButtons(options=["a", "b"])]
 )
-def test_any_control_refuses_a_value_before_another_moves(control):
+def test_any_control_refuses_a_value_and_the_picture_follows_those_that_moved(control):
     explorer = Choices(control)
     with pytest.raises(TraitError):
         explorer.set(n=3, it="yes")
-    assert (explorer.error, explorer.controls["n"].value) == ("", 0)
+    assert (explorer.error, explorer._blitter.panels[0].get_title()) == ("", "III")
+    explorer.controls["n"].value = 1
+    assert explorer._blitter.panels[0].get_title() == "I"
 
 
 def test_frames_do_not_pile_up_on_a_clear_page():

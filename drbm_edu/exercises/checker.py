@@ -10,7 +10,6 @@ from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
-import sympy as sp
 
 from .._checks import check_count, check_number
 from .cases import Case, CaseMaker
@@ -172,7 +171,7 @@ def try_out(name: str, function: Function, case: Case, observe: Function = _as_r
             if isinstance(error, NotImplementedError) and not str(error):
                 raise Unfinished from None
             raise _failure(name, case, _crash(error, name, case)) from None
-        if any(part is ... for part in sp.flatten([result], levels=3, cls=tuple | list)):
+        if result is ... or (isinstance(result, tuple) and any(p is ... for p in result)):
             raise Unfinished
         if result is None:
             raise _failure(name, case, "it returned nothing. Is a `return` missing?")

@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 from ..symbolic.derivation import as_conditions, as_formula, is_pair, tidied
 from ..symbolic.instances import CHECKED, FALSE, PROVED, UNDECIDED
 from ..symbolic.referee import Referee, name_of, named_in
-from .checker import Function, Wrong, try_out
+from .checker import Function, Unfinished, Wrong, try_out
 
 TRUE = PROVED, CHECKED
 OPERATIONS = {sp.Derivative: "a derivative", sp.Limit: "a limit", sp.Integral: "an integral"}
@@ -102,6 +102,8 @@ def _lines(result: Any) -> list[Any]:
     """A line may come with its reason, as in `symbolic.steps`."""
     is_several = isinstance(result, list | tuple) and result and not is_pair(result)
     lines = [line[0] if is_pair(line) else line for line in (result if is_several else [result])]
+    if any(line is ... for line in lines):
+        raise Unfinished
     try:
         return [tidied(as_formula(line, "Each line")) for line in lines]
     except ValueError as error:

@@ -254,7 +254,7 @@ class DRBM(Classifier):
 
         yield from train(
             [W, U, c, d, self.b_], learn, weights[order], schedule, rng, self.history_,
-            validate=validate, advice=advice(own),
+            validate=validate, advice=f" The hidden unit is {self.unit_}.{advice(own)}",
         )  # fmt: skip
         if warn and schedule.max_epochs:
             diagnosis.if_at_chance(self._error_rate, X[typical], y[typical], ADVICE + advice(own))

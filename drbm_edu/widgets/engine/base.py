@@ -110,7 +110,13 @@ class Explorer(w.VBox):
             if name not in self.controls:
                 raise ValueError(f"No control is named {name!r}. Choose from {[*self.controls]}.")
             check(name, self.controls[name], value)
-        self._respond(partial(self._apply, **settings))
+        with LOCK:
+            self._applying = True
+            try:
+                for name, value in settings.items():
+                    put(self.controls[name], value)
+            finally:
+                self._respond(self._apply)
 
     def close(self) -> None:
         """Remove the explorer from the screen, and free its controls and its picture."""
@@ -174,12 +180,10 @@ class Explorer(w.VBox):
         button.on_click(lambda _: self._respond(action))
         return button.add_class("drbm-" + name.lower().replace(" ", "-"))
 
-    def _apply(self, /, **settings: Any) -> None:
-        """Move these controls, and call `_changed`. Meanwhile no control sets off an event."""
+    def _apply(self) -> None:
+        """Call `_changed`. Meanwhile no control sets off an event."""
         self._fault, self._applying = "", True
         try:
-            for name, value in settings.items():
-                put(self.controls[name], value)
             self._changed()
         except BaseException as error:
             self._fault = message(error)

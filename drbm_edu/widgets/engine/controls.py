@@ -13,6 +13,7 @@ from ... import units
 
 FIRST = inspect.Parameter.empty  # in place of a default: start at the first choice
 LOOK = {"layout": {"width": "auto"}, "style": {"description_width": "8em"}}
+CHOOSERS = w.Dropdown, w.SelectionSlider, w.SelectMultiple
 OWNERS = {"drbm_edu": "the course's ", "__main__": "this notebook's "}
 
 
@@ -80,16 +81,14 @@ def check(name: str, control: Any, value: Any) -> None:
             raise ValueError(f"{name} runs from {control.min} to {control.max}, not to {value!r}.")
         if isinstance(control, w.IntSlider) and value % 1:
             raise ValueError(f"{name} must be a whole number, not {value}.")
-    elif isinstance(control, w.Dropdown | w.SelectionSlider) and value is not control.value:
-        choices = [pair[1] if isinstance(pair, tuple) else pair for pair in control.options]
-        if not isinstance(value, getattr(control, "takes", ())) and value not in choices:
-            raise ValueError(f"{name} cannot be {value!r}. Choose from {choices}.")
+    elif isinstance(control, CHOOSERS) and value is not control.value:
+        pairs = control.options.items() if isinstance(control.options, dict) else control.options
+        choices = [pair[1] if isinstance(pair, tuple) else pair for pair in pairs]
+        for one in value if isinstance(control, w.SelectMultiple) else [value]:
+            if not isinstance(one, getattr(control, "takes", ())) and one not in choices:
+                raise ValueError(f"{name} cannot be {one!r}. Choose from {choices}.")
     elif isinstance(control, w.Text) and not isinstance(value, str):
         raise ValueError(f"{name} must be text in quotes, not {value!r}.")
-    elif isinstance(control, w.SelectMultiple) and not {*value} <= {*control._options_values}:
-        raise ValueError(f"{name} cannot be {value!r}. Choose from {[*control.options]}.")
-    else:  # the control's own test, without moving it
-        control.traits()["value"]._validate(control, value)
 
 
 def put(control: Any, value: Any) -> None:

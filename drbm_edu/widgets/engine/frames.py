@@ -41,8 +41,7 @@ class Blitter:
 
     def quick(self) -> bytes:
         """The panels as a JPEG, which is several times as quick to make as a PNG."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of missing glyphs
             arrangement = [(ax.axison, ax.get_aspect()) for ax in self.panels]
             if arrangement != self.arrangement:
                 self._lay_out()
@@ -58,8 +57,7 @@ class Blitter:
 
     def sharp(self, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """The panels at rest. There is time now to make room for labels that have grown."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of missing glyphs
             boxes = [ax.get_tightbbox(bbox_extra_artists=[]) for ax in self.panels]
         page = self.figure.bbox.padded(1)
         is_cut = any(not page.contains(*corner) for box in boxes for corner in box.get_points())

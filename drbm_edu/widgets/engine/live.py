@@ -137,9 +137,9 @@ class LiveExplorer(Explorer):
             self._drop_run()
             raise
 
-    def _apply(self, /, **settings: Any) -> None:
+    def _apply(self) -> None:
         epochs, self._head_start = self._head_start, 0
-        super()._apply(**settings)
+        super()._apply()
         # A few epochs in, the first picture has something to show. But nobody is kept waiting.
         deadline = time.monotonic() + (STEP_SECONDS if someone_is_waiting() else math.inf)
         for _ in range(epochs):

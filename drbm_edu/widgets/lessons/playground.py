@@ -41,7 +41,7 @@ class Playground(Trainer):
 
     def _run_all_variants(self) -> None:
         if self.controls["unit"].value != ALL_VARIANTS:
-            self._apply(unit=ALL_VARIANTS)
+            self.set(unit=ALL_VARIANTS)
         self._run()
 
     def _start(self) -> Run:

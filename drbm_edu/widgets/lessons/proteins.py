@@ -107,7 +107,7 @@ class MutationExplorer(Explorer):
         ranges = {"position": (0, len(commonest) - 1), "letter": [*letters], "sequence": commonest}
         controls = self._controls(settings, **ranges)
         controls["sequence"].layout.grid_column = "1 / -1"
-        start_again = partial(self._apply, sequence=controls["sequence"].value)
+        start_again = partial(self.set, sequence=controls["sequence"].value)
         buttons: Any = {"Keep the change": self._keep_change, "Start again": start_again}
         super().__init__(controls, {}, (1.35, 1), buttons=buttons)
 
@@ -126,7 +126,7 @@ class MutationExplorer(Explorer):
     def _keep_change(self) -> None:
         if not self._fault:
             place, old = self._value("position"), self._sequence
-            self._apply(sequence=old[:place] + self._value("letter") + old[place + 1 :])
+            self.set(sequence=old[:place] + self._value("letter") + old[place + 1 :])
 
     def _draw(self, table: Any, bars: Any) -> str:
         place, letter = self._value("position"), self._letters.index(self._value("letter"))
