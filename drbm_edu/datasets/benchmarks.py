@@ -4,9 +4,10 @@ import gzip
 import re
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -14,20 +15,45 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.datasets import make_blobs, make_circles, make_moons
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import MinMaxScaler
 
 from .._checks import check_choice, check_count
-from . import toys
 from .dataset import Dataset, shuffled
 from .download import PMLB_TABLES, SOURCES, DataUnavailableError, OnProgress, locate
 from .tables.inputs import one_hot
 
-TOYS = tuple(toys.SHAPES)
+N_WORDS = 5000
+N_POINTS = 900
+# Two inputs must be this spread out for small first weights to reach the bends of an activation.
+SPREAD = 6
+
+
+def _xor(n: int, random_state: int) -> tuple[np.ndarray, np.ndarray]:
+    corners = [(-1, -1), (-1, 1), (1, 1), (1, -1)]
+    X, corner = make_blobs(n, centers=corners, cluster_std=0.38, random_state=random_state)
+    return X, corner % 2
+
+
+def _spirals(n: int, random_state: int) -> tuple[np.ndarray, np.ndarray]:
+    rng, y = np.random.RandomState(random_state), np.arange(n) % 3
+    radius = rng.uniform(0.15, 1, n)
+    angle = 2 * np.pi * y / 3 + 3.5 * radius + rng.normal(0, 0.2, n)
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]), y
+
+
+SHAPES: dict[str, Callable[..., tuple[np.ndarray, np.ndarray]]] = {
+    "moons": partial(make_moons, noise=0.15),
+    "circles": partial(make_circles, noise=0.1, factor=0.45),
+    "xor": _xor,
+    "spirals": _spirals,
+    "blobs": partial(make_blobs, centers=[(-2, -1), (2, -1), (0, 2.5)]),
+}
+TOYS = tuple(SHAPES)
 BENCHMARKS = ("mnist", "usps", "20newsgroups")
 NAMES = ("mnist-5k", *TOYS, *BENCHMARKS)
 PMLB = {f"pmlb/{name}": kind for name, kind in PMLB_TABLES["kind"].items()}
-N_WORDS = 5000
 
 
 def load(name: str, split: int = 0, progress: OnProgress | None = None) -> Dataset:
@@ -45,7 +71,7 @@ def load(name: str, split: int = 0, progress: OnProgress | None = None) -> Datas
         return pmlb(name, paths[0], split)
     loaders = {"mnist-5k": mnist_5k, "mnist": mnist, "usps": usps, "20newsgroups": newsgroups}
     loader: Any = loaders.get(name)
-    data = loader(*paths) if loader else toys.load(name)
+    data = loader(*paths) if loader else toy(name)
     if not split:
         return data
     X, y = data.train_and_val()
@@ -58,6 +84,14 @@ def fetch(name: str) -> None:
     check_choice("benchmark", name, (*BENCHMARKS, "pmlb", *PMLB))
     for each in PMLB if name == "pmlb" else [name]:
         load(each)
+
+
+def toy(name: str) -> Dataset:
+    """Points in the plane, centred on 0, whose boundaries can be drawn."""
+    X, y = SHAPES[name](N_POINTS, random_state=0)
+    X = (SPREAD * (X - X.mean(axis=0)) / X.std(axis=0)).astype(np.float32)
+    train, val, test = np.split(shuffled(N_POINTS), [500, 700])
+    return Dataset(name, X[train], y[train], X[val], y[val], X[test], y[test])
 
 
 def mnist_5k() -> Dataset:
