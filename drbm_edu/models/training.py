@@ -11,7 +11,7 @@ from .threads import threads_for
 
 ROWS_PER_STEP = 200
 LAST_STALL = 5
-CACHE_BYTES = 2**17
+CACHE_BYTES = 2**18
 # Bounded units never overflow, so a runaway shows as a loss or weight that no sound run reaches.
 RUNAWAY_LOSS = 500.0
 RUNAWAY_PARAMETER = 1e3
