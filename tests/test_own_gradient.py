@@ -141,3 +141,9 @@ def test_a_gradient_that_points_downhill_is_blamed():
 def test_dropout_that_the_function_cannot_see_is_refused():
     with pytest.raises(ValueError, match=r"dropout=0.2 cannot be honoured"):
         DBN((5,), "gaussian", dropout=0.2).fit(X, y, gradient=formulas.stack.gradient)
+
+
+def test_training_does_not_write_into_the_arrays_that_a_function_returns():
+    slopes = np.ones((4, 2)), np.ones(4), np.ones(2)
+    RBM(2, max_epochs=2).fit(np.eye(4), gradient=lambda *_: slopes)
+    assert all((slope == 1).all() for slope in slopes)

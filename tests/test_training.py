@@ -20,7 +20,7 @@ def test_momentum_and_weight_decay_follow_the_plain_formula(cache_bytes, rng, mo
     W, b, grad_W, grad_b = (rng.normal(size=shape) for shape in [(5, 2), 7] * 2)
     ascent, speed_W, speed_b = training.Momentum([W.copy(), b.copy()], 0.4, 0.1), 0, 0
     for _ in range(3):
-        ascent.step([grad_W, grad_b], 0.2)
+        ascent.step([grad_W.copy(), grad_b.copy()], 0.2)
         speed_W, speed_b = 0.4 * speed_W + 0.2 * (grad_W - 0.1 * W), 0.4 * speed_b + 0.2 * grad_b
         W, b = W + speed_W, b + speed_b
     assert ascent.parameters[0] == pytest.approx(W)

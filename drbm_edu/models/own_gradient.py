@@ -66,7 +66,7 @@ class OwnGradient:
                 f"{self.name} returned NaN or infinity in {name}. Look for an exp that overflows, "
                 "a log of 0 or a division by 0, or else try a lower learning rate."
             )
-        return np.asarray(slope, parameter.dtype)
+        return np.array(slope, parameter.dtype)  # a copy, since training writes into it
 
 
 def advice(function: Gradient | None) -> str:

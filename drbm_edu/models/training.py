@@ -139,12 +139,12 @@ class Momentum:
             self.parameters, self.velocities, gradients, strict=True
         ):
             decay = self.weight_decay if array.ndim == 2 else 0
-            # A few rows at a time stay in the processor's cache through all four lines.
+            # A few rows at a time stay in the processor's cache. The gradient is used up.
             for rows in chunks(len(array), max(1, CACHE_BYTES // array[0].nbytes)):
-                W, speed = array[rows], velocity[rows]
+                W, speed, slope = array[rows], velocity[rows], gradient[rows]
                 speed *= keep
-                speed += rate * gradient[rows]
-                speed -= rate * decay * W
+                speed += np.multiply(rate, slope, out=slope)
+                speed -= np.multiply(rate * decay, W, out=slope)
                 W += speed
 
 
