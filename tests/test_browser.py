@@ -104,9 +104,7 @@ def test_an_error_followed_by_each_button(opened):
     for button in ("pin", "step", "pause", "run", "unpin-all"):
         alarm.wait_for()
         press(playground, button)
-        # The two buttons that cannot act say why, and the table answers the others.
-        hint = r" To start again" if button in ("step", "run") else r"\s*$"
-        wait_for_status(playground, re.compile(r"Failed: epoch 0\. Rate 100\." + hint))
+        wait_for_status(playground, re.compile(r"Failed: epoch 0\. Rate 100\.\s*$"))
         table = playground.locator(".drbm-runs", has_text="failed")
         table.wait_for(state="detached" if button == "unpin-all" else "visible")
     alarm.wait_for()
