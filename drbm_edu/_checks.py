@@ -5,7 +5,6 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 Seed = int | np.random.Generator | np.random.RandomState | None
 
@@ -52,15 +51,6 @@ def check_probabilities(name: str, values: Any) -> None:
             fix = f"Use ({name} + 1) / 2."
         raise ValueError(
             f"{name} must hold probabilities in [0, 1], but runs from {low:g} to {high:g}. {fix}"
-        )
-
-
-def check_labels_present(name: str, y: Any) -> None:
-    labels = np.ravel(y) if isinstance(y, np.ndarray) else np.asarray(y, dtype=object).ravel()
-    if y is not None and len(gaps := np.flatnonzero(pd.isna(labels))):
-        raise ValueError(
-            f"{name} has {len(gaps)} missing label(s), the first in row {gaps[0]}, which holds "
-            f"{labels[gaps[0]]}. Label those rows or leave them out: NaN and None are no class."
         )
 
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.multiclass import type_of_target
 
-from .._checks import check_count, check_labels_present, check_number
+from .._checks import check_count, check_number
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,6 +94,15 @@ def _checked_rows(X: Any, y: Any) -> tuple[Any, np.ndarray]:
     if type_of_target(y) == "continuous" or len(np.unique(y)) < 2:
         raise ValueError("y must hold two or more classes, as whole numbers or names.")
     return X, y
+
+
+def check_labels_present(name: str, y: Any) -> None:
+    labels = np.ravel(y) if isinstance(y, np.ndarray) else np.asarray(y, dtype=object).ravel()
+    if y is not None and len(gaps := np.flatnonzero(pd.isna(labels))):
+        raise ValueError(
+            f"{name} has {len(gaps)} missing label(s), the first in row {gaps[0]}, which holds "
+            f"{labels[gaps[0]]}. Label those rows or leave them out: NaN and None are no class."
+        )
 
 
 def shuffled(n_rows: int, seed: int = 0) -> np.ndarray:

@@ -18,7 +18,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
-from .._checks import Seed, as_weights, check_labels_present, check_probabilities, generator
+from .._checks import Seed, as_weights, check_probabilities, generator
+from ..datasets.dataset import check_labels_present
 from . import diagnosis
 from .rows import Matrix, dense, in_chunks
 from .saving import save_model
