@@ -43,13 +43,15 @@ class RoleMenus(w.VBox):
 
     def __init__(self, chose: Callable[[str, str], None]) -> None:
         self._chose = chose
+        # A menu that is made with no options would stay blank when it gets some.
         self._page = w.Dropdown(options=[0], description="columns", layout={"display": "none"})
         self._page.observe(lambda _: self.show(*self._shown), "value")
-        self._grid = w.GridBox().add_class("drbm-roles")
+        parts = []
         for _ in range(PAGE):
             menu = w.Dropdown(layout={"width": "auto"}).add_class("drbm-role")
             menu.observe(self._on_choice, "value")
-            self._grid.children += (menu, w.HTML().add_class("drbm-preview"))
+            parts += [menu, w.HTML().add_class("drbm-preview")]
+        self._grid = w.GridBox(parts).add_class("drbm-roles")
         super().__init__([self._page.add_class("drbm-page"), self._grid])
 
     def show(
