@@ -13,7 +13,7 @@ from ..symbolic.referee import Referee, name_of, named_in
 from .checker import Function, Unfinished, Wrong, try_out
 
 TRUE = PROVED, CHECKED
-OPERATIONS = {sp.Derivative: "a derivative", sp.Limit: "a limit", sp.Integral: "an integral"}
+OPERATIONS = {sp.Derivative: "a derivative", sp.Integral: "an integral"}
 OPERATIONS |= {sp.Sum: "a sum", sp.Product: "a product"}
 
 

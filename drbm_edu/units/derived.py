@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, CubicSpline, PPoly
 
-from .built_in import States, Unit
+from .base import Unit, has_cap
+from .built_in import States
 
 # Added to a variance before its logarithm is taken, since it may round to 0.
 FLOOR = 1e-15
@@ -104,7 +105,7 @@ class DerivedUnit(Unit):
         lines = [rf"e^{{A(\alpha)}} &= {self.definition} = {self.latex}"]
         lines.append(rf"A'(\alpha) &= {self.mean_latex}")
         low, high = self.domain
-        if np.isfinite(self.domain).any():
+        if has_cap(self):
             where = f"{low:g} < " * (low > -np.inf) + r"\alpha" + f" < {high:g}" * (high < np.inf)
             lines.append(rf"&\text{{It converges only for }} {where}.")
         return r"$\displaystyle \begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$"
