@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from drbm_edu import datasets
+from drbm_edu.datasets import alignments
 
 CLEAN = ">one\nMKW-LP\n>two\nMRWELP\n>three é\n-KWDIP\n"
 ROWS = ("MKW-LP", "MRWELP", "-KWDIP")
@@ -159,10 +160,10 @@ def test_the_limits(read, monkeypatch):
     assert len(read(fasta("A" * 2000)).sequences[0]) == 2000
     with pytest.raises(ValueError, match="2,001 positions"):
         read(fasta("A" * 2001))
-    monkeypatch.setattr(datasets.alignments, "MAX_BYTES", 2 * 10**6)
+    monkeypatch.setattr(alignments, "MAX_BYTES", 2 * 10**6)
     with pytest.raises(ValueError, match="limit of 2 MB"):
         read(gzip.compress(fasta("A" * 2 * 10**6).encode()))
-    monkeypatch.setattr(datasets.alignments, "MAX_SEQUENCES", 2)
+    monkeypatch.setattr(alignments, "MAX_SEQUENCES", 2)
     assert len(read(fasta(*ROWS[:2])).names) == 2
     for text in (CLEAN, STOCKHOLM, CLUSTAL):
         with pytest.raises(ValueError, match="limit of 2 sequences"):

@@ -16,7 +16,7 @@ CORE = {"units", "formulas", "models"}
 
 def imports():
     """(importing module, imported name), both as lists of parts after `drbm_edu`."""
-    for path in (ROOT / "drbm_edu").rglob("*.py"):
+    for path in [*(ROOT / "drbm_edu").rglob("*.py"), *(ROOT / "drbm_edu").rglob("*.pyi")]:
         parts = path.relative_to(ROOT).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.level and parts[1] != "__init__":

@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from test_tables import workbook
 
 from drbm_edu import DBN, DRBM, TableClassifier, widgets
+from drbm_edu.widgets.lessons import table_scores
 
 TRIP = pd.DataFrame(
     {
@@ -24,10 +25,8 @@ TRIP = pd.DataFrame(
 
 @pytest.fixture(autouse=True)
 def brief_training(monkeypatch):
-    monkeypatch.setattr(widgets.lessons.table_scores, "DRBM", partial(DRBM, max_epochs=5))
-    monkeypatch.setattr(
-        widgets.lessons.table_scores, "DBN", partial(DBN, max_epochs=1, pretrain_epochs=1)
-    )
+    monkeypatch.setattr(table_scores, "DRBM", partial(DRBM, max_epochs=5))
+    monkeypatch.setattr(table_scores, "DBN", partial(DBN, max_epochs=1, pretrain_epochs=1))
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ from drbm_edu.widgets.engine import live as _live
 from drbm_edu.widgets.engine import loading
 from drbm_edu.widgets.engine.frames import Blitter
 
-CLASSES = {name for name in vars(widgets) if name[0].isupper()}
+CLASSES = {name for name in widgets.__all__ if name[0].isupper()}
 EXPLORERS = sorted(
     name
     for name in CLASSES - {"Explorer", "LiveExplorer"}

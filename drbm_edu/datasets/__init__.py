@@ -1,11 +1,6 @@
 """Data to learn from: bundled digits, toy sets, the papers' benchmarks and your own tables."""
 
-from .alignments import Alignment, read_alignment, ww_domains
-from .catalogue import BENCHMARKS, NAMES, PMLB, TOYS, fetch, load
-from .dataset import Dataset
-from .download import DataUnavailableError, data_folder
-from .tables.errors import TableError
-from .tables.file import list_sheets
-from .tables.limits import MAX_TABLE_BYTES
-from .tables.reading import Table, describe_table, read_rows, read_table
-from .tables.writing import write_rows
+import lazy_loader
+
+# The names are in __init__.pyi. Each is imported on first use, since pandas is slow to load.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

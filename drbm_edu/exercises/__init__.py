@@ -2,7 +2,15 @@
 
 from .cases import random_arrays
 from .checker import Exercise
-from .grading import NAMES, check, grade, mark
+from .grading import check, grade, mark
 from .lending import yours_or_ours
+from .lessons import EXERCISES as _EXERCISES
 from .paper import PaperExercise, in_separate_factors, without
 from .verdict import Unfinished, Verdict, Wrong
+
+
+def __getattr__(name: str) -> tuple[str, ...]:
+    """`NAMES` is listed on demand, since that imports every lesson's exercises."""
+    if name == "NAMES":
+        return tuple(_EXERCISES)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

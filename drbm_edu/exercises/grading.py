@@ -15,7 +15,6 @@ from .lessons import EXERCISES
 from .paper import PaperExercise
 from .verdict import Function, Task, Unfinished, Verdict, Wrong
 
-NAMES = tuple(EXERCISES)
 Which = Task | str | None
 being_judged: ContextVar[Task | None] = ContextVar("being_judged", default=None)
 
@@ -28,7 +27,7 @@ def find(function: Function, exercise: Which) -> tuple[str, Task]:
     if isinstance(exercise, Task):
         return called if called.isidentifier() else "your function", exercise
     name = exercise or called
-    check_choice("exercise", name, NAMES)
+    check_choice("exercise", name, EXERCISES)
     return name, EXERCISES[name]
 
 

@@ -1,10 +1,6 @@
 """The models: scikit-learn estimators, whose `fit` loops over a step that calls a formula."""
 
-from .dbm import DBM
-from .dbn import DBN
-from .drbm import DRBM
-from .rbm import RBM
-from .saving import load_model
-from .table_classifier import TableClassifier
-from .threads import one_thread
-from .training import LAST_STALL, DivergenceError, EarlyStopping, Progress
+import lazy_loader
+
+# The names are in __init__.pyi. Each is imported on first use, since scikit-learn is slow to load.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

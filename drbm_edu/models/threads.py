@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
+import scipy.linalg  # noqa: F401 (only a BLAS that is loaded can be limited, and this loads both)
 from threadpoolctl import ThreadpoolController
 
 # Multiplications in a product from which more threads pay.

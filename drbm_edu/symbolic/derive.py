@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from joblib import Parallel, delayed
 
 from ..units import DerivedUnit, tree
 from ..units.endless import EndlessStates
@@ -48,6 +47,8 @@ def derive_unit(states: Any, weight: Any = 1, name: str = "derived") -> DerivedU
         return _from_list(list(near), weight, name)
     for state in _spaced(_endless(states, weight), -30, 30, 120):
         weight_at(weight, exact(state))
+    from joblib import Parallel, delayed  # here, since the first lessons derive no unit
+
     # sympy may search for ever, and only another process can be stopped. joblib needs 2 for that.
     worker = Parallel(n_jobs=2, backend="loky", timeout=SECONDS)
     try:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicHermiteSpline, CubicSpline, PPoly
+import scipy  # which loads `interpolate` on first use, so the first lessons need not wait for it
 
 from .base import Derivatives, Inputs, Noise, Unit, domain_in_words, has_cap
 from .built_in import States
@@ -100,7 +100,7 @@ class DerivedUnit(Unit):
         return States(self.values.tolist(), np.exp(self.log_weights).tolist())
 
     @cached_property
-    def _curves(self) -> list[PPoly]:
+    def _curves(self) -> "list[scipy.interpolate.PPoly]":
         return curves_through(np.asarray(self.table))
 
     def __repr__(self) -> str:
@@ -115,10 +115,12 @@ class DerivedUnit(Unit):
         return r"$\displaystyle \begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$"
 
 
-def curves_through(table: np.ndarray) -> list[PPoly]:
+def curves_through(table: np.ndarray) -> "list[scipy.interpolate.PPoly]":
     """asinh A, asinh A′, and the log of that one's slope, from which A″ follows.
 
     asinh is linear near 0 and a logarithm far from it, so one tolerance suits every size.
     """
-    curves = [CubicHermiteSpline(table[0], table[row], table[row + 1]) for row in (1, 3)]
-    return [*curves, CubicSpline(table[0], np.log(np.abs(table[4]) + FLOOR))]
+    curves = [
+        scipy.interpolate.CubicHermiteSpline(table[0], table[row], table[row + 1]) for row in (1, 3)
+    ]
+    return [*curves, scipy.interpolate.CubicSpline(table[0], np.log(np.abs(table[4]) + FLOOR))]

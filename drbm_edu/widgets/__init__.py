@@ -1,18 +1,6 @@
 """The lessons' explorers. Each also leaves a picture for readers with no kernel."""
 
-from .engine import Explorer, LiveExplorer, Panel, Row, Setting, draw_runs, explorer
-from .lessons.covering import CoverPad
-from .lessons.dreams import CDExplorer, FilterExplorer, GibbsExplorer
-from .lessons.inferences import HiddenPixelsExplorer, InferenceRace, SigmoidExplorer
-from .lessons.landscapes import FlowExplorer, RecallExplorer
-from .lessons.magnets import MagnetExplorer
-from .lessons.measured_runs import EarlyStoppingExplorer, GridExplorer
-from .lessons.own_table import TableExplorer
-from .lessons.pad import DrawingPad
-from .lessons.paper_a_bench import GridBench, PaperABench
-from .lessons.paper_b_bench import PaperBBench
-from .lessons.playground import HybridExplorer, Playground
-from .lessons.proteins import FamilyExplorer, MotifExplorer, MutationExplorer
-from .lessons.small_machines import EnergyExplorer, FactorExplorer
-from .lessons.stacks import MeanFieldExplorer, StackExplorer
-from .lessons.states import StatesExplorer
+import lazy_loader
+
+# The names are in __init__.pyi. Each is imported on first use, so a lesson loads only its own.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,11 +1,6 @@
 """What explorers are made of: controls, quick frames, and live training."""
 
-from .base import Explorer
-from .controls import SEED, UNIT, Menu, Range, Setting, Value, control_for
-from .decorator import explorer
-from .functions import Followed, is_ours
-from .live import LiveExplorer, Run, side_by_side, went_on_without
-from .loading import load
-from .panel import Panel, ceiling
-from .runs import Row, draw_runs
-from .trainer import Gradient, Trainer
+import lazy_loader
+
+# The names are in __init__.pyi. Each is imported on first use, since only training needs models.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

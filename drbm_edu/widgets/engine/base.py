@@ -11,7 +11,7 @@ from weakref import WeakSet
 
 import ipywidgets as w
 
-from ...datasets import Dataset
+from ... import datasets
 from ...models import one_thread
 from ...reopening import WIDGET_VIEW
 from . import loading
@@ -165,7 +165,7 @@ class Explorer(w.VBox):
         """Have the next frame find new margins for its labels, which is too slow to do always."""
         self._picture.blitter.arrangement = None
 
-    def load(self, data: str | Dataset) -> Dataset:
+    def load(self, data: "str | datasets.Dataset") -> "datasets.Dataset":
         """A data set. A download or a slow read takes the old picture away, and says so."""
 
         def report(file: str, done: int, total: int) -> None:
@@ -174,7 +174,7 @@ class Explorer(w.VBox):
             share = f" of {total / 1e6:.1f}" if total else ""
             self._say(f"Downloading {file}: {done / 1e6:.1f}{share} MB. The stop button ■ cancels.")
 
-        if isinstance(data, Dataset):
+        if isinstance(data, datasets.Dataset):
             return data
         STOP_BUTTON.is_pressed = False
         if loading.is_slow(data):

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from ... import datasets
 
-LOADED: dict[str, datasets.Dataset] = {}
+LOADED: dict[str, "datasets.Dataset"] = {}
 
 
-def load(name: str, progress: Callable[[str, int, int], None] | None = None) -> datasets.Dataset:
+def load(name: str, progress: Callable[[str, int, int], None] | None = None) -> "datasets.Dataset":
     if name not in LOADED:
         LOADED[name] = datasets.load(name, progress=progress)
     return LOADED[name]

@@ -1,0 +1,14 @@
+from . import datasets as datasets
+from . import exact as exact
+from . import formulas as formulas
+from . import inference as inference
+from . import models as models
+from . import units as units
+from ._version import __version__ as __version__
+from .models import DBM as DBM
+from .models import DBN as DBN
+from .models import DRBM as DRBM
+from .models import RBM as RBM
+from .models import DivergenceError as DivergenceError
+from .models import TableClassifier as TableClassifier
+from .models import load_model as load_model

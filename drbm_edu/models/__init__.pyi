@@ -1,0 +1,11 @@
+from .dbm import DBM as DBM
+from .dbn import DBN as DBN
+from .drbm import DRBM as DRBM
+from .rbm import RBM as RBM
+from .saving import load_model as load_model
+from .table_classifier import TableClassifier as TableClassifier
+from .threads import one_thread as one_thread
+from .training import LAST_STALL as LAST_STALL
+from .training import DivergenceError as DivergenceError
+from .training import EarlyStopping as EarlyStopping
+from .training import Progress as Progress
