@@ -37,10 +37,18 @@ def test_the_pad_reads_what_is_not_covered_and_keeps_a_drawing(digits):
     chances = model.predict_proba([x])[0]
     assert "392 of the 784" in pad.status
     assert f"reads {chances.argmax()}, with probability {chances.max():.2f}" in pad.status
+    shade_of_red = pad.axes[0].images[0].get_array()[14:, :, 0].ravel()  # blue ink has none
+    filled = model.complete([x], np.isnan(x))[0, 392:]
+    assert 1 - shade_of_red / (0xDC / 255) == pytest.approx(filled, abs=1e-5)
     pad._canvas.strokes = [[[100, 20], [100, 180]]]
     pad.set(covered=0, rival="1")
     assert pad._canvas.strokes
     assert not pad.error
+    pad.buttons["Clear"].click()
+    pad.set(covered=50)
+    assert "The pad is empty" in pad.status
+    pad.set(example=3)
+    assert f"reads {chances.argmax()}" in pad.status
 
 
 def test_the_pad_needs_a_model_of_the_inputs(digits):

@@ -1,13 +1,14 @@
 """Lesson 19: cover part of a digit, and ask the model what it was and why."""
 
 import numpy as np
-import traitlets
 from matplotlib.colors import to_rgb
+from scipy.special import softmax
 
 from ... import formulas, plots
+from ...formulas.missing import by_mean_field
 from ...models import DRBM
-from ..engine import Explorer, Panel, Setting, Value, load
-from .pad import PIXELS, Canvas, as_mnist
+from ..engine import Panel, Setting, Value
+from .pad import EMPTY, EXAMPLE, PIXELS, Pad
 
 SIDE = 28
 ROW, COLUMN = np.indices((SIDE, SIDE)).reshape(2, -1)
@@ -23,7 +24,7 @@ RUNNER_UP = "the runner-up"
 UNITS_SHOWN = 5
 
 
-class CoverPad(Explorer):
+class CoverPad(Pad):
     """A pad whose digit is partly covered, for a hybrid DRBM that was trained on MNIST.
 
     The model fills the gaps in and reads the digit. The last two panels split the log-odds of its
@@ -32,7 +33,7 @@ class CoverPad(Explorer):
 
     alt = "A partly covered digit filled in, each class's probability, and the votes behind them."
     offered = (
-        Setting("example", "test row", 3, (0, 99)),
+        EXAMPLE,
         Setting("cover", "cover", "from below", list(COVERS)),
         Setting("covered", "covered (%)", 40, (0, 100, 5)),
         Setting("rival", "and not", RUNNER_UP, [RUNNER_UP, *"0123456789"]),
@@ -41,28 +42,12 @@ class CoverPad(Explorer):
     def __init__(self, model: DRBM, **settings: Value) -> None:
         _check_model(model)
         self._model = model
-        self._example: Value | None = None
-        self._shows_example = True
-        self._canvas = Canvas()
-        self._canvas.observe(self._on_stroke, "strokes")
-        super().__init__(
-            settings=settings,
-            panels=(1, 1.1, 1.1, 1),
-            buttons={"Clear": self._clear},
-            beside=self._canvas,
-        )
-
-    def changed(self) -> None:
-        if self.chosen["example"] != self._example:  # the other controls keep your drawing
-            self._example = self.chosen["example"]
-            self._canvas.strokes = []
-            self._shows_example = True
+        super().__init__(settings, panels=(1, 1.1, 1.1, 1))
 
     def draw(self, digit: Panel, classes: Panel, units: Panel, pixels: Panel) -> str:
-        x = self._digit()
+        x = self.digit().round()
         missing = COVERS[self.chosen["cover"]] < self.chosen["covered"] / 100
-        filled = self._model.complete([x], missing)[0]
-        chances = self._model.predict_proba([np.where(missing, np.nan, x)])[0]
+        chances, filled = self._read(x, missing)
         best = int(chances.argmax())
         rival = self._rival(chances)
 
@@ -72,16 +57,18 @@ class CoverPad(Explorer):
         classes.set_xticks(range(10))
         self._draw_votes(units, filled, best, rival)
         self._draw_strokes(pixels, filled, best, rival)
+        if not x.any():
+            return EMPTY
         seen = f"With {missing.sum()} of the {PIXELS} pixels covered"
         return f"{seen}, the model reads {best}, with probability {chances[best]:.2f}."
 
-    def _digit(self) -> np.ndarray:
-        strokes = [points for points in self._canvas.strokes if np.ptp(points, axis=0).any()]
-        if strokes:
-            return as_mnist(strokes).round()
-        if self._shows_example:
-            return load("mnist-5k").X_test[self.chosen["example"]].round()
-        return np.zeros(PIXELS)
+    def _read(self, x: np.ndarray, missing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What `predict_proba` and `complete` give, from one run of mean field."""
+        model = self._model
+        parameters = model.W_, model.U_, model.b_, model.c_, model.d_
+        row = x[None].astype(model.W_.dtype)
+        scores, filled = by_mean_field(row, missing[None], *parameters, model.unit_)
+        return softmax(scores[0]), filled[0]
 
     def _rival(self, chances: np.ndarray) -> int:
         """The chosen class, or the runner-up if that is the answer itself."""
@@ -107,14 +94,6 @@ class CoverPad(Explorer):
         means = model.unit_.mean(model.unit_.cap(alpha))
         slopes = model.W_ @ (means[best] - means[rival])
         plots.images(ax, x * slopes, f"red ink: {best}", signed=True)
-
-    def _on_stroke(self, change: traitlets.Bunch) -> None:
-        if change["new"]:
-            self.refresh()
-
-    def _clear(self) -> None:
-        self._canvas.strokes = []
-        self._shows_example = False
 
 
 def _draw_filled(ax: Panel, filled: np.ndarray, missing: np.ndarray) -> None:

@@ -1,6 +1,6 @@
 """Lesson 00: draw a digit, and watch the model read it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from math import isqrt
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from .squares import as_squares
 
 PIXELS = 28 * 28
 PATCH = 4  # the side of the squares that are wiped out in turn
+EXAMPLE = Setting("example", "test row", 3, (0, 99))
+EMPTY = "The pad is empty. Draw a digit, or move the slider for a test digit."
 
 
 class Canvas(anywidget.AnyWidget):
@@ -45,7 +47,55 @@ def as_mnist(strokes: list[list[list[float]]]) -> np.ndarray:
     return ndimage.shift(ink, offset, order=0).ravel()
 
 
-class DrawingPad(Explorer):
+class Pad(Explorer):
+    """An explorer of one digit: the test row of its `EXAMPLE` slider, until you draw or clear."""
+
+    def __init__(self, settings: Mapping[str, Value], panels: Sequence[float]) -> None:
+        self._last_example: int | None = None
+        self._canvas = Canvas()
+        self._canvas.observe(self._on_stroke, "strokes")
+        buttons = {"Clear": self._clear}
+        super().__init__(settings=settings, panels=panels, buttons=buttons, beside=self._canvas)
+
+    def set(self, **settings: Value) -> None:
+        """Move several controls at once. An `example` comes back even if its slider is there."""
+        if "example" in settings:
+            self._last_example = None
+        super().set(**settings)
+
+    def changed(self) -> None:
+        """Another test row wipes the pad. The other controls keep your drawing."""
+        if self.chosen["example"] != self._last_example:
+            self._last_example = self.chosen["example"]
+            self._canvas.strokes = []
+            self._is_cleared = False
+
+    @property
+    def shows_example(self) -> bool:
+        """Whether the digit is the test row, and not yours."""
+        return not (self._is_cleared or self._strokes())
+
+    def digit(self) -> np.ndarray:
+        """The 784 pixels on show."""
+        if self.shows_example:
+            return load("mnist-5k").X_test[self.chosen["example"]]
+        strokes = self._strokes()
+        return as_mnist(strokes) if strokes else np.zeros(PIXELS)
+
+    def _strokes(self) -> list[list[list[float]]]:
+        # A click that never moved leaves no ink.
+        return [points for points in self._canvas.strokes if np.ptp(points, axis=0).any()]
+
+    def _on_stroke(self, change: traitlets.Bunch) -> None:
+        if change["new"]:
+            self.refresh()
+
+    def _clear(self) -> None:
+        self._canvas.strokes = []
+        self._is_cleared = True
+
+
+class DrawingPad(Pad):
     """A pad for your own digit, with P(y|x) from a model that was trained on MNIST.
 
     `model` is a DRBM, anything else with `predict_proba`, or that function itself. The last panel
@@ -55,7 +105,7 @@ class DrawingPad(Explorer):
     """
 
     alt = "A digit, the probability of each class, and what lies behind the answer."
-    offered = (Setting("example", "test row", 3, (0, 99)),)
+    offered = (EXAMPLE,)
 
     def __init__(
         self,
@@ -67,49 +117,25 @@ class DrawingPad(Explorer):
         _check_model(model)
         self._model = model
         self._own_panel = draw
-        self._canvas = Canvas()
-        self._canvas.observe(self._on_stroke, "strokes")
-        super().__init__(
-            settings=settings,
-            panels=(1, 1.3, 1),
-            buttons={"Clear": self._clear},
-            beside=self._canvas,
-        )
-
-    def changed(self) -> None:
-        self._canvas.strokes = []
-        self._shows_example = True
+        super().__init__(settings, panels=(1, 1.3, 1))
 
     def draw(self, left: Panel, middle: Panel, right: Panel) -> str:
-        # A click that never moved leaves no ink.
-        strokes = [points for points in self._canvas.strokes if np.ptp(points, axis=0).any()]
-        is_example = self._shows_example and not strokes
-        x = as_mnist(strokes) if strokes else np.zeros(PIXELS)
-        if is_example:
-            x = load("mnist-5k").X_test[self.chosen["example"]]
+        x = self.digit()
         chances = probabilities(self._model, x[None])[0]
         classes = getattr(self._model, "classes_", range(len(chances)))
-        plots.images(left, x, "x: a test digit" if is_example else "x: your digit")
+        plots.images(left, x, "x: a test digit" if self.shows_example else "x: your digit")
         middle.set(title="P(y|x)", xlabel="class y", xlim=(-0.7, len(chances) - 0.3), ylim=(0, 1))
         middle.set_xticks(range(len(chances)), map(str, classes), parse_math=False)
         if not x.any():
             right.set_axis_off()
-            return "The pad is empty. Draw a digit, or move the slider for a test digit."
+            return EMPTY
 
         colour = plots.colour(getattr(self._model, "unit_", "bernoulli"))
         middle.bars(range(len(chances)), chances, facecolor=colour)
         best = chances.argmax()
-        whose = "Test" if is_example else "Your"
+        whose = "Test" if self.shows_example else "Your"
         reading = f"the model reads {classes[best]}, with probability {chances[best]:.2f}"
         return f"{whose} digit: {reading}. {self._draw_last_panel(right, x, best)}".strip()
-
-    def _on_stroke(self, change: traitlets.Bunch) -> None:
-        if change["new"]:
-            self.refresh()
-
-    def _clear(self) -> None:
-        self._canvas.strokes = []
-        self._shows_example = False
 
     def _draw_last_panel(self, ax: Panel, x: np.ndarray, best: int) -> str:
         if self._own_panel:
