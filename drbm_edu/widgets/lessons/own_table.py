@@ -112,8 +112,6 @@ class TableExplorer(LiveExplorer):
     def changed(self) -> None:
         self.table = None
         self._notes.value = ""
-        self._roles.layout.display = "none"
-        self.controls["label"].disabled = True
         try:
             table = self._read()
         except datasets.TableError as error:
@@ -184,12 +182,16 @@ class TableExplorer(LiveExplorer):
     # From the file and the controls to a table.
 
     def _read(self) -> datasets.Table:
-        self._offer_columns()
+        has_columns = False
+        try:
+            self._offer_columns()
+            has_columns = True
+        finally:
+            self._roles.layout.display = None if has_columns else "none"
+            self.controls["label"].disabled = not has_columns
         chosen = self.chosen
         label = chosen["label"]
         self._roles.show(self._report, label, label == self._guess, self._chosen_roles())
-        self._roles.layout.display = None
-        self.controls["label"].disabled = False
         return datasets.read_table(
             _opened(self._file),
             label,
@@ -227,7 +229,8 @@ class TableExplorer(LiveExplorer):
         if set(report.index) != set(self._report.index):
             label = self._guess = _guess_label(report)
             self._kinds, ignore = {}, ()
-        controls["label"].options = controls["ignore"].options = list(report.index)
+        if controls["label"].options != tuple(report.index):  # or the menu would flicker
+            controls["label"].options = controls["ignore"].options = tuple(report.index)
         controls["label"].value, controls["ignore"].value = label, ignore
         self._report = report
 

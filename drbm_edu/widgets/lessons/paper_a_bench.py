@@ -182,6 +182,7 @@ class PaperABench(ProtocolBench):
 
     def __init__(self, **settings: Value) -> None:
         self._row = SMALL
+        self._names: list[str] = []  # beside the dots, where they need a margin
         super().__init__(settings, panels=(1.5, 1))
 
     def set(self, **settings: Value) -> None:
@@ -265,7 +266,8 @@ class PaperABench(ProtocolBench):
             names.append(f"yours, no. {number}")
         shown = np.concatenate([[], *(np.ravel(line.get_xdata()) for line in ax.lines)])
         ends = (shown.min() - 0.3, shown.max() + 0.3) if len(shown) else (0, 10)
-        if names != [label.get_text() for label in ax.get_yticklabels()]:
+        if names != self._names:
+            self._names = names
             self.lay_out_again()
         ax.set_yticks(range(len(names)), names)
         ax.set(xlim=ends, ylim=(max(len(names), 1) - 0.5, -0.5), xlabel="test error (%)")

@@ -43,9 +43,11 @@ class RoleMenus(w.VBox):
 
     def __init__(self, chose: Callable[[str, str], None]) -> None:
         self._chose = chose
+        self._report = pd.DataFrame()
+        self._choices: tuple[str, bool, Mapping[str, str]] = "", False, {}
         # A menu that is made with no options would stay blank when it gets some.
         self._page = w.Dropdown(options=[0], description="columns", layout={"display": "none"})
-        self._page.observe(lambda _: self.show(*self._shown), "value")
+        self._page.observe(lambda _: self._fill(), "value")
         parts = []
         for _ in range(PAGE):
             menu = w.Dropdown(layout={"width": "auto"}).add_class("drbm-role")
@@ -58,8 +60,13 @@ class RoleMenus(w.VBox):
         self, report: pd.DataFrame, label: str, guessed: bool, chosen: Mapping[str, str]
     ) -> None:
         """Show `describe_table`'s report. `chosen` holds the roles that are not guesses."""
-        self._shown: tuple[pd.DataFrame, str, bool, Mapping[str, str]]
-        self._shown = report, label, guessed, chosen
+        if report is not self._report or (label, guessed, chosen) != self._choices:
+            self._report, self._choices = report, (label, guessed, chosen)
+            self._fill()
+
+    def _fill(self) -> None:
+        report = self._report
+        label, guessed, chosen = self._choices
         starts = range(0, len(report), PAGE)
         self._page.options = tuple((f"{n + 1} to {min(n + PAGE, len(report))}", n) for n in starts)
         self._page.layout.display = None if len(starts) > 1 else "none"
