@@ -4,6 +4,7 @@ Playwright has every kernel message and every picture copied to two more process
 that adds to each move of a slider, and no student's browser does it.
 """
 
+import base64
 import json
 import os
 import subprocess
@@ -43,6 +44,13 @@ class BarePage:
     def wait_for_function(self, script):
         wait_for(lambda: self.evaluate(script), self.seconds)
 
+    def resize(self, width, height):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.send("Emulation.setDeviceMetricsOverride", **size)
+
+    def screenshot(self, path):
+        path.write_bytes(base64.b64decode(self.send("Page.captureScreenshot")["data"]))
+
 
 def wait_for(condition, seconds):
     deadline = time.monotonic() + seconds
@@ -80,8 +88,7 @@ def bare_page(width, height, timeout):
             page = BarePage(tab["webSocketDebuggerUrl"], seconds)
             # JupyterLab has no current notebook in a window that lacks the focus.
             page.send("Emulation.setFocusEmulationEnabled", enabled=True)
-            size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-            page.send("Emulation.setDeviceMetricsOverride", **size)
+            page.resize(width, height)
             yield page
         finally:
             browser.terminate()

@@ -13,10 +13,11 @@ from uuid import uuid4
 
 import nbformat
 
-SETTINGS = {
-    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+NO_NEWS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
 }
+# A test can then find any cell's output, and its place, without scrolling to it.
+SETTINGS = NO_NEWS | {"@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"}}
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 
@@ -121,12 +122,14 @@ def page_for(server, log, width, height, timeout, browser=playwright_page):
 
 
 @contextmanager
-def jupyter_lab(home, width=1280, height=1000, tree=None, browser=playwright_page):
+def jupyter_lab(
+    home, width=1280, height=1000, tree=None, browser=playwright_page, settings=SETTINGS
+):
     """`tree` is a checkout to run in place of the installed package."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port, token = probe.getsockname()[1], uuid4().hex
-    for plugin, values in SETTINGS.items():
+    for plugin, values in settings.items():
         path = home / "settings" / (plugin.replace(":", "/") + ".jupyterlab-settings")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
