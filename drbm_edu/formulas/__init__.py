@@ -5,5 +5,5 @@ points uphill, towards a better model, and is a mean over the rows. Nothing here
 arguments or changes them: the estimators do the checking.
 """
 
-from . import annealing, dbm, drbm, layers, missing, path, rbm, stack, tempering, valleys
+from . import annealing, dbm, drbm, jumps, layers, missing, path, rbm, stack, tempering, valleys
 from .binary import flip, sigmoid

@@ -44,10 +44,11 @@ class Chains:
     """The Markov chains that make the dreams."""
 
     k: int
-    is_persistent: bool
-    #: Whether a dream's last v is drawn, or left as probabilities.
-    sample_last: bool
     rng: np.random.Generator
+    #: Whether a dream's last v is drawn, or left as probabilities.
+    sample_last: bool = True
+    is_persistent: bool = False
+    may_jump: bool = False
     #: The hidden inputs at which the last dreams ended.
     alpha: np.ndarray | None = None
 
@@ -69,8 +70,9 @@ class RBM(Transformer):
     """Visible units v and hidden units h, with E(v, h) = −b·v − c·h − vᵀWh.
 
     `formulas.rbm.dream` runs the chains, and `formulas.rbm.cd_gradient` is data minus dreams
-    (B.6). On states, such as bits, the chains are by default persistent and the steps centred,
-    which gives a far better model of probability. `persistent=False` is the papers' plain CD-k.
+    (B.6). On states, such as bits, the chains are by default persistent and may jump, and the
+    steps are centred. That gives a far better model of probability than `persistent=False`, which
+    is the papers' plain CD-k.
 
     Parameters
     ----------
@@ -86,6 +88,9 @@ class RBM(Transformer):
     centre
         Step as if both layers were centred: `formulas.rbm.centred`. None does so if the rate is
         "auto" and the chains are persistent.
+    jumps
+        Let persistent chains jump between valleys: `formulas.jumps`. Without that, the valleys'
+        shares of P can be far off. None does so if the rate is "auto" and X holds states.
     unit
         The kind of hidden unit, as in `DRBM`. Its sum must converge for every α.
     visible
@@ -126,6 +131,7 @@ class RBM(Transformer):
     momentum: float | None = None
     weight_decay: float = 2e-4
     centre: bool | None = None
+    jumps: bool | None = None
     decay: bool = True
     sparsity: float | None = None
     inference: str = "conventional"
@@ -185,9 +191,16 @@ class RBM(Transformer):
         W, b, c, unit, visible = self._machine()
         alpha = v @ W + c
         start = chains.alpha if chains.is_persistent and chains.alpha is not None else alpha
-        v_dream, chains.alpha = formulas.rbm.dream(
-            start, W, b, c, chains.k, chains.rng, unit, visible, chains.sample_last
-        )
+        if chains.may_jump:
+            chains.alpha = start
+            for _ in range(chains.k):
+                v_dream, chains.alpha = formulas.jumps.jumping_step(
+                    chains.alpha, alpha, W, b, c, unit, visible, chains.rng
+                )
+        else:
+            v_dream, chains.alpha = formulas.rbm.dream(
+                start, W, b, c, chains.k, chains.rng, unit, visible, chains.sample_last
+            )
         return Phases(v, unit.mean(alpha), v_dream, unit.mean(chains.alpha))
 
     def fit_steps(
@@ -345,7 +358,7 @@ class RBM(Transformer):
             return formulas.rbm.exact_gradient(v, *self._machine())._asdict()
         check_count("k", k)
         sample_last = pairing.holds_states(v, self.visible_)
-        chains = Chains(k, False, sample_last, self._noise(random_state))
+        chains = Chains(k, self._noise(random_state), sample_last)
         return formulas.rbm.cd_gradient(*self._phases(v, chains))._asdict()
 
     def _machine(self) -> RBMachine:
@@ -413,6 +426,9 @@ class RBM(Transformer):
             self.persistent, is_automatic and holds_states and self._can_persist()
         )
         is_centred = is_on(self.centre, is_automatic and is_persistent)
+        may_jump = is_on(self.jumps, is_automatic and is_persistent and holds_states)
+        if may_jump and not is_persistent:
+            raise ValueError("Only persistent chains can jump. Add persistent=True.")
         schedule = self._schedule(X.shape[0], is_persistent, is_centred)
         training = Training([W, b, c], np.ones(X.shape[0]), schedule, rng, self.history_)
         training.advice = advice(gradient)
@@ -423,11 +439,11 @@ class RBM(Transformer):
         momentum = usual_momentum if self.momentum is None else self.momentum
         ascent = Momentum([W, b, c], momentum, self.weight_decay)
         sample_last = is_persistent or holds_states
-        chains = Chains(self.k, is_persistent, sample_last, rng)
+        chains = Chains(self.k, rng, sample_last, is_persistent, may_jump)
         v_mean = np.asarray(X.mean(axis=0), X.dtype).ravel() if is_centred else None
         if gradient is not None:
             first = dense(X[: schedule.batch_size])
-            trial = self._phases(first, Chains(1, False, True, generator(0)))
+            trial = self._phases(first, Chains(1, generator(0)))
             gradient = OwnGradient(gradient, "v, h, v_dream, h_dream", trial, W=W, b=b, c=c)
         return Run(X, training, chains, ascent, gradient, v_mean)
 

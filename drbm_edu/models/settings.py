@@ -32,6 +32,7 @@ CHECKS: dict[str, Callable[[str, object], None]] = {
     "generative_weight": check_number,
     "hidden_layers": check_widths,
     "inference": check_inference,
+    "jumps": check_flag,
     "k": check_count,
     "learning_rate": check_rate,
     "max_epochs": check_epochs,
