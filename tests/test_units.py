@@ -60,6 +60,15 @@ def test_the_variance_and_its_slope_from_tiny_to_huge_inputs(unit, dtype, tolera
     assert unit.derivatives(grid)[2][usual] == pytest.approx(bend[usual], rel=1e-3, abs=5e-3)
 
 
+@pytest.mark.parametrize("n_bins", [8, 9, 40])
+def test_few_bins_and_many_have_the_moments_of_their_states(n_bins):
+    expected = units.States(range(n_bins)).derivatives(ALPHAS)
+    mean, variance, third = units.Binomial(n_bins).derivatives(ALPHAS)
+    assert mean == pytest.approx(expected[0], rel=1e-6)
+    assert variance == pytest.approx(expected[1], rel=1e-6)
+    assert third == pytest.approx(expected[2], rel=1e-3, abs=1e-5 * n_bins**3)
+
+
 def test_each_letter_of_a_categorical_unit_has_the_variance_of_a_bit():
     assert units.Categorical(2).variance(np.log([1, 3])) == pytest.approx([3 / 16, 3 / 16])
 

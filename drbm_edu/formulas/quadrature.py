@@ -31,7 +31,9 @@ def by_quadrature(mu: Array, rho_squared: Array, unit: Unit) -> Array:
         z, weights = nodes(FEWEST_NODES * 4**level).astype(mu.dtype)
         chosen = np.flatnonzero(doublings == level)
         for block in np.array_split(chosen, 1 + len(chosen) * len(z) // BLOCK):
-            result[:, :, block] = over_nodes(mu[block], rho[block], unit, z, weights)
+            averages = over_nodes(mu[block], rho[block], unit, z, weights)
+            for row, values in zip(result.reshape(6, -1), averages.reshape(6, -1), strict=True):
+                row[block] = values  # quicker than all six at once
     return result.reshape(3, 2, *shape)
 
 
@@ -39,9 +41,10 @@ def over_nodes(mu: Array, rho: Array, unit: Unit, z: Array, weights: Array) -> A
     """m′ = E[A′(S)] and v′ = E[A″(S)] + Var[A′(S)], then their slopes in μ, then in ρ²."""
     A1, A2, A3 = unit.derivatives(mu + rho * z[:, None])
     mean = weights @ A1
-    variance = weights @ (A2 + (A1 - mean) ** 2)
+    distance = A1 - mean
+    variance = weights @ (A2 + distance**2)
     # The slopes in S of the two things averaged. S = μ + ρz moves by 1 with μ, and z/2ρ with ρ².
-    slopes = [A2, A3 + 2 * (A1 - mean) * A2]
+    slopes = [A2, A3 + 2 * distance * A2]
     by_mu = [weights @ slope for slope in slopes]
     by_rho_squared = [weights * z @ slope / np.maximum(2 * rho, 1e-4) for slope in slopes]
     return np.array([[mean, variance], by_mu, by_rho_squared])

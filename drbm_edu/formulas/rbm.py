@@ -14,10 +14,10 @@ from numpy.random import Generator
 from scipy.special import logsumexp
 
 from ..exact import configurations
-from ..units import Bernoulli, Gaussian, Unit
+from ..units import Gaussian, Unit
+from ..units.built_in import BITS
 from .annealing import annealed_log_partition as annealed_log_partition
 
-BITS = Bernoulli()
 BLOCK_ROWS = 256
 
 

@@ -117,6 +117,8 @@ def _on_any_input(formula: Callable[..., ArrayLike], draws: bool) -> Callable[..
     """The formula, for α as a number or a list, and for a seed. Other arguments pass through."""
 
     @wraps(formula)
+    # np.where evaluates the branch that it discards too.
+    @np.errstate(over="ignore", divide="ignore", invalid="ignore")
     def method(self: Unit, alpha: ArrayLike, *others: Any, **options: Any) -> np.ndarray:
         alpha = as_floats(alpha)
         if has_cap(self):
@@ -124,10 +126,8 @@ def _on_any_input(formula: Callable[..., ArrayLike], draws: bool) -> Callable[..
         if draws:
             seed = others[0] if others else options.pop("random_state", None)
             others = (generator(seed), *others[1:])
-        # np.where evaluates the branch that it discards too.
-        with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-            result = formula.__get__(self)(alpha, *others, **options)
-            return np.asarray(result, alpha.dtype)[()]
+        result = formula.__get__(self)(alpha, *others, **options)
+        return np.asarray(result, alpha.dtype)[()]
 
     return method
 

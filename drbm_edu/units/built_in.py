@@ -10,12 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 from scipy import special
-from scipy.special import erfcx, expit, log_ndtr, logit, logsumexp, ndtri_exp, softmax
+from scipy.special import erfcx, expit, log_ndtr, logit, logsumexp, ndtr, ndtri_exp, softmax
 
 from .._checks import as_floats, check_choice, check_count, check_finite
 from .base import Derivatives, Inputs, Noise, Unit
 
 _LOG_ROOT_2PI = float(np.log(2 * np.pi) / 2)
+# Up to this many bins, a sum over them is quicker than its closed form.
+_FEW_BINS = 8
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,18 @@ class Bernoulli(Unit):
         return np.array([0.0, 1.0]), np.ones(2)
 
 
+#: The unit that a formula takes unless it is given another.
+BITS = Bernoulli()
+
+
 @dataclass(frozen=True)
 class Bipolar(Unit):
     """States {−1, +1} (A.17). The activation is tanh."""
 
     def log_partition(self, alpha: Inputs) -> np.ndarray:
-        return np.logaddexp(-alpha, alpha)
+        # log(e^−α + e^α), with the larger of the two terms taken out.
+        size = np.abs(alpha)
+        return size + np.log1p(np.exp(-2 * size))
 
     def mean(self, alpha: Inputs) -> np.ndarray:
         return np.tanh(alpha)
@@ -57,7 +65,8 @@ class Bipolar(Unit):
         return mean, variance, -2 * mean * variance
 
     def sample(self, alpha: Inputs, random_state: Noise = None) -> np.ndarray:
-        return np.where(random_state.random(alpha.shape) < expit(2 * alpha), 1, -1)
+        is_up = random_state.random(alpha.shape) < 1 / (1 + np.exp(-2 * alpha))
+        return 2 * is_up.astype(alpha.dtype) - 1
 
     def finite_states(self) -> tuple[np.ndarray, np.ndarray]:
         return np.array([-1.0, 1.0]), np.ones(2)
@@ -91,20 +100,36 @@ class Binomial(Unit):
         return np.where(alpha > 0, n - 1 - below, below)
 
     def derivatives(self, alpha: Inputs) -> Derivatives:
+        at_minus = self._term_by_term if self.n_bins <= _FEW_BINS else self._in_closed_form
+        below, variance, third = at_minus(np.abs(alpha))
+        side = np.sign(alpha)
+        return (self.n_bins - 1) / 2 * (1 + side) - side * below, variance, -side * third
+
+    def _term_by_term(self, size: np.ndarray) -> Derivatives:
+        """A′, A″ and A‴ at −size, from the mean, the mean square and the mean cube of the state."""
+        ratio = np.exp(-size).ravel()
+        terms = np.ones((self.n_bins, len(ratio)), ratio.dtype)
+        for state in range(1, self.n_bins):
+            terms[state] = terms[state - 1] * ratio
+        powers = np.vander(np.arange(self.n_bins), 4, increasing=True).astype(ratio.dtype)
+        sums = (powers.T @ terms).reshape(4, *size.shape)
+        mean, square, cube = sums[1:] / sums[0]
+        variance = square - mean**2
+        return mean, variance, cube - mean * (square + 2 * variance)
+
+    def _in_closed_form(self, size: np.ndarray) -> Derivatives:
+        """The same, for any number of bins at one cost."""
         # A is a Rectified Linear unit's A at α, less the same at nα. The two cancel near 0, so t
         # stops short of 0, and the mean goes the rest of the way along its tangent.
         n = float(self.n_bins)
-        size = np.abs(alpha, dtype=np.float64)
-        side = np.sign(alpha)
-        t = np.maximum(size, 1e-3 / n)
+        t = np.maximum(size, 1e-3 / n, dtype=np.float64)
         one = 1 / np.expm1(t)
         far = n / np.expm1(n * t)
         slope_one = one * (1 + one)
         slope_far = far * (n + far)
         variance = slope_one - slope_far
-        below = one - far + variance * (t - size)
-        bend = slope_far * (n + 2 * far) - slope_one * (1 + 2 * one)
-        return (n - 1) / 2 * (1 + side) - side * below, variance, side * bend
+        mean = one - far + variance * (t - size)
+        return mean, variance, slope_one * (1 + 2 * one) - slope_far * (n + 2 * far)
 
     def sample(self, alpha: Inputs, random_state: Noise = None) -> np.ndarray:
         n = self.n_bins
@@ -144,13 +169,13 @@ class RateCoded(Unit):
         check_count("n_copies", self.n_copies)
 
     def log_partition(self, alpha: Inputs) -> np.ndarray:
-        return self.n_copies * np.logaddexp(0, alpha)
+        return self.n_copies * BITS.log_partition(alpha)
 
     def mean(self, alpha: Inputs) -> np.ndarray:
-        return self.n_copies * expit(alpha)
+        return self.n_copies * BITS.mean(alpha)
 
     def derivatives(self, alpha: Inputs) -> Derivatives:
-        return self.n_copies * np.asarray(Bernoulli().derivatives(alpha))
+        return self.n_copies * np.asarray(BITS.derivatives(alpha))
 
     def sample(self, alpha: Inputs, random_state: Noise = None) -> np.ndarray:
         return np.asarray(random_state.binomial(self.n_copies, expit(alpha)))
@@ -177,6 +202,7 @@ class TruncatedGaussian(Unit):
         return alpha + 1 / self._integral(alpha)
 
     def derivatives(self, alpha: Inputs) -> Derivatives:
+        alpha = alpha.astype(np.float64)
         pull = 1 / self._integral(alpha)
         mean = alpha + pull
         # Far below 0 the difference cancels, so the start of its series stands in.
@@ -189,7 +215,13 @@ class TruncatedGaussian(Unit):
 
     @staticmethod
     def _integral(alpha: np.ndarray) -> np.ndarray:
-        return np.sqrt(np.pi / 2) * erfcx(alpha.astype(np.float64) / -np.sqrt(2))
+        """∫ exp(αh − h²/2) dh over h ≥ 0, which is √(2π) exp(α²/2) Φ(α)."""
+        alpha = np.asarray(alpha, np.float64)
+        integral = np.asarray(np.exp(alpha**2 / 2 + _LOG_ROOT_2PI) * ndtr(alpha))
+        # Far below 0 that is a huge number times a tiny one. erfcx keeps the digits, but is slower.
+        is_far = alpha < -5
+        integral[is_far] = np.sqrt(np.pi / 2) * erfcx(alpha[is_far] / -np.sqrt(2))
+        return integral
 
 
 @dataclass(frozen=True)
@@ -292,7 +324,7 @@ class Categorical(Unit):
         return softmax(self.groups(alpha), axis=-1).reshape(alpha.shape)
 
     def derivatives(self, alpha: Inputs) -> Derivatives:
-        return Bernoulli().derivatives(logit(self.mean(alpha)))
+        return BITS.derivatives(logit(self.mean(alpha)))
 
     def sample(self, alpha: Inputs, random_state: Noise = None) -> np.ndarray:
         cumulative = softmax(self.groups(alpha), axis=-1).cumsum(axis=-1)
