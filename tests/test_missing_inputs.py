@@ -55,6 +55,16 @@ def test_many_gaps_get_a_bound_that_is_near_the_truth(rng):
     assert model.complete(X, np.isnan(X)) == pytest.approx(means, abs=0.02)
 
 
+def test_a_row_gets_the_same_answers_in_any_company_and_in_any_blocks(rng, monkeypatch):
+    model, X = random_hybrid(units.Bipolar(), rng), with_gaps(rng, [9, 0, 3, 10, 9, 8, 0])
+    alone = [(model.predict_proba(x), model.complete(x, np.isnan(x))) for x in X[:, None]]
+    chances, filled = map(np.vstack, zip(*alone, strict=True))
+    monkeypatch.setattr("drbm_edu.formulas.missing.BLOCK", 20)
+    monkeypatch.setattr("drbm_edu.models.rows.CHUNK_ROWS", 5)
+    assert model.predict_proba(X) == pytest.approx(chances)
+    assert model.complete(X, np.isnan(X)) == pytest.approx(filled)
+
+
 def test_a_plain_drbm_refuses_gaps_and_says_what_to_set():
     plain = DRBM(2, max_epochs=1).fit(np.eye(2), [0, 1])
     with pytest.raises(ValueError, match=r"NaN.*generative_weight"):

@@ -59,3 +59,9 @@ def test_a_dict_of_weights_survives_saving(rng, tmp_path):
 def test_bad_weights_are_named(class_weight, sample_weight, message, rng):
     with pytest.raises(ValueError, match=message):
         DRBM(class_weight=class_weight).fit(*rare(rng, 50), sample_weight=sample_weight)
+
+
+def test_validation_rows_that_all_weigh_nothing_are_refused():
+    model = DRBM(2, class_weight={2: 0}, max_epochs=1)
+    with pytest.raises(ValueError, match="y_val has the weight 0"):
+        model.fit(np.eye(3), [0, 1, 2], np.eye(3)[2:], [2])

@@ -1,6 +1,7 @@
-"""The two things that every layer of binary units does."""
+"""What every layer of binary units does, and labels as such a layer."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 
 def sigmoid(x: np.ndarray) -> np.ndarray:
@@ -17,3 +18,16 @@ def sigmoid(x: np.ndarray) -> np.ndarray:
 def flip(p: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Ones with probability p, and zeros otherwise."""
     return (rng.random(p.shape, dtype=p.dtype) < p).astype(p.dtype)
+
+
+def one_hot(y: np.ndarray, n_classes: int, dtype: DTypeLike) -> np.ndarray:
+    """`np.eye(n_classes)[y]`, without building that square: each row has a one at its label."""
+    rows = np.zeros((len(y), n_classes), dtype)
+    rows[np.arange(len(y)), y] = 1
+    return rows
+
+
+def entropy(p: np.ndarray) -> np.ndarray:
+    """For each row, the entropy of independent bits that are on with probability p."""
+    tiny = 1e-30  # so that 0 log 0 is 0
+    return -(p * np.log(p + tiny) + (1 - p) * np.log(1 - p + tiny)).sum(axis=1)

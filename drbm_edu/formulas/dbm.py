@@ -9,9 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 from numpy import ndarray as Array
-from scipy.special import entr
 
-from .binary import flip, sigmoid
+from .binary import entropy, flip, sigmoid
 from .rbm import cd_gradient
 
 _Arrays = Sequence[Array]
@@ -62,8 +61,7 @@ def energy(layers: _Arrays, weights: _Arrays, biases: _Arrays) -> Array:
 
 def lower_bound(layers: _Arrays, weights: _Arrays, biases: _Arrays) -> Array:
     """The bound on log P(v) + log Z that mean field raises: entropy minus mean energy."""
-    entropy = sum((entr(q) + entr(1 - q)).sum(axis=1) for q in layers[1:])
-    return entropy - energy(layers, weights, biases)
+    return sum(entropy(q) for q in layers[1:]) - energy(layers, weights, biases)
 
 
 def gradient(data: _Arrays, dreams: _Arrays) -> tuple[list[Array], list[Array]]:

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from scipy.special import logsumexp, softmax
 
 from ..units import Unit
-from .binary import flip, sigmoid
+from .binary import flip, one_hot, sigmoid
 from .rbm import cd_gradient
 
 
@@ -48,8 +48,8 @@ def conditional(X: Array, W: Array, U: Array, c: Array, d: Array, unit: Unit) ->
 
 def gradient(X: Array, y: Array, W: Array, U: Array, c: Array, d: Array, unit: Unit) -> Slopes:
     """A.11: the gradient of the mean log P(y|x) for W, U, c and d."""
-    one_hot = np.eye(len(d), dtype=d.dtype)[y]
-    delta = one_hot - conditional(X, W, U, c, d, unit)  # the surprise
+    truth = one_hot(y, len(d), d.dtype)  # np.eye(len(d))[y]
+    delta = truth - conditional(X, W, U, c, d, unit)  # the surprise
     grad_alpha = delta[:, :, None] * unit.mean(alphas(X, W, U, c)) / len(y)
     grad_W = X.T @ grad_alpha.sum(axis=1)
     grad_U = grad_alpha.sum(axis=0)
@@ -116,10 +116,10 @@ def generative_gradient(
     X_dream, y_dream = dreams or dream(alpha, W, U, b, d, unit, rng)
     h = unit.mean(alpha)
     h_dream = unit.mean(X_dream @ W + U[y_dream] + c)
-    one_hot = np.eye(len(d), dtype=d.dtype)
+    label, label_dream = one_hot(y, len(d), d.dtype), one_hot(y_dream, len(d), d.dtype)
     # The joint model is an RBM whose visible layer holds x and, beside it, the label.
     grad_W, grad_b, grad_c = cd_gradient(X, h, X_dream, h_dream)
-    grad_U, grad_d, _ = cd_gradient(one_hot[y], h, one_hot[y_dream], h_dream)
+    grad_U, grad_d, _ = cd_gradient(label, h, label_dream, h_dream)
     return grad_W, grad_U, grad_b, grad_c, grad_d
 
 
@@ -142,7 +142,7 @@ def generate(
     d_y keeps more of the chains, and leaves P(x|y) as it is.
     """
     kept = np.empty((0, len(b)), b.dtype)
-    favour = np.eye(len(d))[label]
+    favour = (np.arange(len(d)) == label).astype(float)
     while len(kept) < n_rows:
         X = flip(np.tile(sigmoid(b), (n_rows, 1)), rng)
         y = np.full(n_rows, label)

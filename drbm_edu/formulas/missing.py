@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray as Array
-from scipy.special import entr, logsumexp, softmax
+from scipy.special import logsumexp, softmax
 
 from ..exact import configurations
 from ..units import Unit
-from .binary import sigmoid
+from .binary import entropy, sigmoid
 from .drbm import class_scores
+
+BLOCK = 2**17  # the most values of α to hold at once
 
 
 class SummedOut(NamedTuple):
@@ -29,7 +31,10 @@ def exactly(
     """For one row x, with a term for each way of filling its gaps."""
     fillings = configurations(int(missing.sum())).astype(x.dtype)
     # What is seen only shifts the hidden biases.
-    terms = class_scores(fillings, W[missing], U, c + x @ W, d, unit)
+    given_x = W[missing], U, c + x @ W, d, unit
+    n = max(1, BLOCK // U.size)
+    blocks = [fillings[first : first + n] for first in range(0, len(fillings), n)]
+    terms = np.vstack([class_scores(block, *given_x) for block in blocks])
     terms += (x @ b + fillings @ b[missing])[:, None]
     filled = x.copy()
     filled[missing] = softmax(terms).sum(axis=1) @ fillings
@@ -48,17 +53,24 @@ def by_mean_field(
     n_iterations: int = 10,
 ) -> SummedOut:
     """Each class fills the gaps in its own way, and its score is then mean field's lower bound."""
-    bounds = []
-    fillings = []
+    # What is seen only shifts the hidden biases, so just the columns with a gap are iterated.
+    columns = missing.any(axis=0)
+    is_gap, W_gaps, b_gaps = missing[:, columns].astype(X.dtype), W[columns], b[columns]
+    seen = X @ W + c
+    scores = np.add.outer(X @ b, d)
+    total = np.full(len(X), -np.inf)
+    average = np.zeros_like(is_gap)
     for y in range(len(d)):
-        q = np.where(missing, sigmoid(b), X)
+        given = seen + U[y]
+        q = is_gap * sigmoid(b_gaps)
         for _ in range(n_iterations):
-            h = unit.mean(q @ W + U[y] + c)
-            q = np.where(missing, sigmoid(h @ W.T + b), X)
-        entropy = (entr(q) + entr(1 - q)).sum(axis=1, where=missing)
-        hidden = unit.log_partition(q @ W + U[y] + c).sum(axis=1)
-        bounds.append(d[y] + q @ b + hidden + entropy)
-        fillings.append(q)
-    scores = np.stack(bounds, axis=1)
-    filled = np.einsum("ry,yri->ri", softmax(scores, axis=1), np.array(fillings))
-    return SummedOut(scores, np.where(missing, filled, X))
+            h = unit.mean(q @ W_gaps + given)
+            q = is_gap * sigmoid(h @ W_gaps.T + b_gaps)
+        hidden = unit.log_partition(q @ W_gaps + given).sum(axis=1)
+        scores[:, y] += q @ b_gaps + hidden + entropy(q)
+        # The fillings are averaged over P(y|x) as they come, so that no class's need be kept.
+        total = np.logaddexp(total, scores[:, y])
+        average += np.exp(scores[:, y] - total).astype(q.dtype)[:, None] * (q - average)
+    filled = X.copy()
+    filled[:, columns] += average
+    return SummedOut(scores, filled)

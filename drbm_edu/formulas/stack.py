@@ -10,7 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy import ndarray as Array
 
-from ..units import Bernoulli, Bipolar, Unit
+from ..units import Bipolar, Unit
+from ..units.built_in import BITS
+from .binary import one_hot
 from .layers import (
     AnyUnitLayer,
     BipolarLayer,
@@ -25,7 +27,6 @@ from .layers import (
 )
 from .layers import shrinkage as shrinkage
 
-BITS = Bernoulli()
 # Smaller probabilities change no weight, and lead to denormal numbers, which are slow.
 NEGLIGIBLE = 1e-13
 
@@ -45,7 +46,7 @@ def surprise(outputs: Array, y: Array) -> Array:
 
     The loss is half the squared error of sigmoids, or the cross-entropy of a softmax.
     """
-    targets = np.eye(outputs.shape[1], dtype=outputs.dtype)[y]
+    targets = one_hot(y, outputs.shape[1], outputs.dtype)
     return (targets - np.maximum(outputs, NEGLIGIBLE)) / len(y)
 
 

@@ -14,7 +14,6 @@ from sklearn.base import (
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
 )
-from sklearn.metrics import zero_one_loss
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -145,11 +144,7 @@ class Classifier(ClassifierMixin, Model):
 
     def predict_log_proba(self, X: Rows) -> np.ndarray:
         """log P(y|x), with a column for each class in `classes_`."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            scores = self._scores_of_new_rows(X)
-        if not np.isfinite(scores).all():
-            raise ValueError("X is so large that the scores overflow. Scale it as in training.")
-        return log_softmax(scores, axis=1)
+        return log_chances(self._scores_of_new_rows, X)
 
     def _scores(self, X: Matrix) -> np.ndarray:
         """A score for each class, whose softmax is P(y|x)."""
@@ -225,19 +220,33 @@ class Classifier(ClassifierMixin, Model):
         if X_val is None or y_val is None:
             raise ValueError("Give both X_val and y_val, or neither.")
         rows, labels = self._known_rows(X_val, y_val, "_val")
+        if not per_class[labels].any():
+            raise ValueError(
+                "Every class in y_val has the weight 0, so there is nothing to validate on. Add "
+                "rows of the other classes to X_val and y_val."
+            )
         diagnosis.if_scales_differ(X, rows)
         return lambda: {"val_error": self._error_rate(rows, labels, per_class[labels])}
 
     def _error_rate(self, X: Matrix, y: np.ndarray, weights: np.ndarray | None = None) -> float:
         guesses = in_chunks(self._scores, X).argmax(axis=1)
-        n_wrong = zero_one_loss(y, guesses, normalize=False, sample_weight=weights)
-        return float(n_wrong / (len(y) if weights is None else weights.sum()))
+        return float(np.average(guesses != y, weights=weights))
+
+
+def log_chances(scores_of: Callable[[Rows], np.ndarray], X: Rows) -> np.ndarray:
+    """log P(y|x), from a function that scores each class."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        scores = scores_of(X)
+    if not np.isfinite(scores).all():
+        raise ValueError("X is so large that the scores overflow. Scale it as in training.")
+    return log_softmax(scores, axis=1)
 
 
 def log_loss(scores: np.ndarray, y: np.ndarray) -> float:
     """The mean of −log P(y|x), where P is the softmax of the scores."""
-    log_chances = log_softmax(scores, axis=1)
-    return float(-log_chances[np.arange(len(y)), y].mean())
+    scores = scores - scores.max(axis=1, keepdims=True)  # so that nothing overflows
+    losses = np.log(np.exp(scores).sum(axis=1)) - scores[np.arange(len(y)), y]
+    return float(losses.mean())
 
 
 def _refuse_a_mask(X: Rows) -> None:

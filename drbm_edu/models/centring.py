@@ -1,5 +1,6 @@
 """The coordinates in which a DRBM takes its steps, so that the inputs' units make no difference."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -31,10 +32,10 @@ class Centring:
     @classmethod
     def measure(cls, X: Matrix, rows: np.ndarray, unit: Unit) -> Self:
         """The centring for these rows of X."""
-        typical = X[rows[some(len(rows), 1000)]].astype(float)
+        typical = X[rows[some(len(rows), 1000)]]
         mean, variance = _mean_and_variance(typical)
-        share_non_zero, _ = _mean_and_variance((typical != 0).astype(float))
-        met = np.unique(rows)
+        share_non_zero = np.ravel((typical != 0).sum(axis=0)) / typical.shape[0]
+        met = np.flatnonzero(np.bincount(rows))
         low, high = _ends(X if len(met) == X.shape[0] else X[met])
         size = _sizes(low, high, share_non_zero)
         total_variance = max((variance / size**2).sum(), 0.01)
@@ -48,7 +49,8 @@ class Centring:
 
     def shortened(self, rate: float, step_U: np.ndarray) -> float:
         """The rate, or a lower one that keeps U within reach."""
-        return rate / max(1, rate * float(np.linalg.norm(step_U)) / self.reach)
+        length = math.sqrt(np.vdot(step_U, step_U))
+        return rate / max(1, rate * length / self.reach)
 
     def standardised(self, W: np.ndarray, c: np.ndarray) -> list[np.ndarray]:
         """The W and c that would give the same α for centred inputs of the standard size."""
@@ -70,8 +72,11 @@ def _sizes(low: np.ndarray, high: np.ndarray, share_non_zero: np.ndarray) -> np.
 
 def _mean_and_variance(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
     if sparse.issparse(X):
-        return mean_variance_axis(X, axis=0)
-    return X.mean(axis=0), X.var(axis=0)
+        return mean_variance_axis(X.astype(float), axis=0)
+    distances = X.astype(float)
+    mean = distances.mean(axis=0)
+    distances -= mean
+    return mean, np.einsum("ri,ri->i", distances, distances) / len(X)
 
 
 def _ends(X: Matrix) -> tuple[np.ndarray, np.ndarray]:

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._checks import Seed, check_count, generator
 from ..formulas import flip, sigmoid, stack
+from ..formulas.binary import one_hot
 from ..formulas.layers import Layer, Signal, bits
 from ..inference import unit_for_a_stack
 from ..units import Bernoulli, Unit
@@ -180,7 +181,7 @@ class DBN(Classifier):
         run.ascent.step(grad_weights + grad_biases, rate)
         if self.output == "softmax":
             return log_loss(run.layers[-1].z, y)
-        errors = np.eye(len(self.classes_))[y] - outputs
+        errors = one_hot(y, len(self.classes_), float) - outputs
         return float((errors**2).sum(axis=1).mean() / 2)
 
     def fit_steps(

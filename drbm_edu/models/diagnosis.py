@@ -26,9 +26,12 @@ def if_at_chance(
     if not training.epoch:
         return
     rows = training.rows()[some(training.n_rows, 1000)]
-    error = error_rate(X[rows], y[rows])
     chance = 1 - np.bincount(y[rows]).max() / len(rows)
-    if error < 0.97 * chance or not chance:
+    few = rows[:100]  # enough to clear most models
+    if not chance or (chance > 0.3 and error_rate(X[few], y[few]) < chance / 3):
+        return
+    error = error_rate(X[rows], y[rows])
+    if error < 0.97 * chance:
         return
     warnings.warn(
         f"The model ended at chance: it gets {error:.0%} of its own training rows wrong, and "

@@ -17,7 +17,7 @@ from .._checks import Seed, as_parameters, check_count, check_probabilities, gen
 from ..units.base import Capped, has_cap
 from ..units.verification import verified
 from . import diagnosis, fast_drbm, schedules, starts
-from .base import Classifier, ClassWeight, log_loss, unchanged_on_error
+from .base import Classifier, ClassWeight, log_chances, log_loss, unchanged_on_error
 from .centring import Centring
 from .hybrid import GenerativeTerm, sum_out
 from .machines import DRBMachine
@@ -262,7 +262,7 @@ class DRBM(Classifier):
         def score_samples(X: Rows) -> np.ndarray:
             X = self._as_in_training(X, is_finite="allow-nan")
             if np.isnan(values(X)).any():
-                return logsumexp(self._scores_with_gaps(X), axis=1)
+                return self._with_gaps(X, lambda scores: logsumexp(scores, axis=1))
             check_probabilities("X", X)
             return in_chunks(lambda x: formulas.drbm.log_marginal(x, *machine), X, self.U_.size)
 
@@ -276,7 +276,9 @@ class DRBM(Classifier):
         machine = self._joint("complete")
         X, missing = self._rows_with_gaps(X, missing)
         check_probabilities("X", X)
-        return sum_out(X, missing, machine).filled
+        for rows in chunks(len(X), self._numbers_per_row()):  # X is a copy by now
+            X[rows] = sum_out(X[rows], missing[rows], machine).filled
+        return X
 
     def votes(self, X: Rows) -> np.ndarray:
         """A(α), of shape (rows, classes, hidden). Their sum, plus `d_`, is a class's score.
@@ -289,14 +291,15 @@ class DRBM(Classifier):
 
     def hidden_means(self, X: Rows) -> np.ndarray:
         """Each hidden unit's mean state given x, averaged over P(y|x). Shape (rows, hidden)."""
-        chances = self.predict_proba(X)
         X = self._rows(X)
-        means = []
-        for rows in chunks(X.shape[0], self.U_.size):
-            alpha = formulas.drbm.alphas(X[rows], self.W_, self.U_, self.c_)
+
+        def of_chunk(x: Matrix) -> np.ndarray:
+            chances = np.exp(log_chances(self._scores, x))
+            alpha = formulas.drbm.alphas(x, self.W_, self.U_, self.c_)
             given_each_class = self.unit_.mean(self.unit_.cap(alpha))
-            means.append((chances[rows, :, None] * given_each_class).sum(axis=1))
-        return np.concatenate(means)
+            return np.einsum("ry,ryj->rj", chances, given_each_class)
+
+        return in_chunks(of_chunk, X, self.U_.size)
 
     def gradient(self, X: Rows, y: ArrayLike) -> dict[str, np.ndarray]:
         """The gradient of the mean log P(y|x), under the keys "W", "U", "c" and "d"."""
@@ -327,21 +330,30 @@ class DRBM(Classifier):
     def _scores_of_new_rows(self, X: Rows) -> np.ndarray:
         X = self._as_in_training(X, is_finite="allow-nan")
         if np.isnan(values(X)).any():
-            return self._scores_with_gaps(X)
+            return self._with_gaps(X, lambda scores: scores)
         self._check_range("X", X)
         return in_chunks(self._scores, X)
 
-    def _scores_with_gaps(self, X: Matrix) -> np.ndarray:
-        """log P(the inputs that are seen, y) + log Z."""
+    def _with_gaps(self, X: Matrix, finish: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """log P(the inputs that are seen, y) + log Z, as `finish` leaves each chunk of it."""
         if not self.is_hybrid_:
             raise ValueError(
                 "X contains NaN, and only a model of the inputs can sum missing ones out. "
                 f"{HYBRID}, and fit again. Or fill the gaps first, as SimpleImputer does."
             )
-        missing = np.isnan(dense(X))
-        seen = np.where(missing, 0, dense(X))
-        check_probabilities("X", seen)
-        return sum_out(seen, missing, self._machine()).scores
+        ends = [end.reduce(values(X), axis=None, initial=0) for end in (np.fmin, np.fmax)]
+        check_probabilities("X", np.array(ends))  # fmin and fmax pass over NaN
+
+        def of_chunk(rows: Matrix) -> np.ndarray:
+            rows = dense(rows)
+            missing = np.isnan(rows)
+            return finish(sum_out(np.where(missing, 0, rows), missing, self._machine()).scores)
+
+        return in_chunks(of_chunk, X, self._numbers_per_row())
+
+    def _numbers_per_row(self) -> int:
+        """The widest array that `sum_out` needs for one row."""
+        return max(*self.W_.shape, len(self.d_))
 
     def _dtype(self) -> np.dtype:
         return self.W_.dtype

@@ -12,10 +12,13 @@ from scipy.linalg import get_blas_funcs
 
 from ..units import Unit
 from .centring import Centring
-from .fast_sums import sums_in_blocks
+from .fast_sums import FEW, Sums, ones, row_sums, sums_in_blocks
 from .machines import DRBMachine
 from .rows import Matrix, dense
 from .threads import has_threads
+
+# A loss below this is rounding error.
+NEGLIGIBLE = {kind: 8 * np.finfo(kind).eps for kind in (np.float32, np.float64)}
 
 
 class SummedSlopes(NamedTuple):
@@ -40,22 +43,24 @@ def step(
 ) -> float:
     """Add `rate` times the gradient to the parameters, and return the mean of −log P(y|x)."""
     W, U, _, c, d, unit = machine
-    loss, active, grad_drive, grad_U, grad_d = summed_slopes(unit, X @ W + c, U, d, y)
+    drive = X @ W
+    drive += c
+    loss, active, grad_drive, grad_U, grad_d = summed_slopes(unit, drive, U, d, y)
     if not len(grad_drive):
         return loss / len(y)
     if len(grad_drive) < len(y):
         X = X[active]
+    rate /= len(y)
+    bias_input = ones(len(grad_drive), c.dtype)  # c is the weight of an input that is always 1
     if centring:
         grad_U -= centring.rest * grad_d[:, None]
-        grad_d -= centring.rest * grad_U.sum(axis=1)
-        rate = centring.shortened(rate, grad_U / len(y))
-    rate /= len(y)
-    grad_drive *= rate
-    c += grad_drive.sum(axis=0)
-    if centring:
+        grad_d -= centring.rest * row_sums(grad_U)
+        rate = centring.shortened(rate, grad_U)
         X = _standardised(X, centring)
-        c -= X @ centring.centre @ grad_drive
+        bias_input = bias_input - X @ centring.centre
+    grad_drive *= rate
     _add_product(W, X, grad_drive)
+    c += bias_input @ grad_drive
     U += rate * grad_U
     d += rate * grad_d
     return loss / len(y)
@@ -64,41 +69,43 @@ def step(
 def summed_slopes(
     unit: Unit, drive: np.ndarray, U: np.ndarray, d: np.ndarray, y: np.ndarray
 ) -> SummedSlopes:
+    """The slopes of each block of rows, put together."""
+    blocks = (_slopes_of_block(sums, d, y[rows]) for rows, sums in sums_in_blocks(unit, drive, U))
+    first = next(blocks)
+    if len(first.active) == len(y):
+        return first
+    loss, active, grad_drive, grad_U, grad_d = first
+    actives, grad_drives = [active], [grad_drive]
+    for block in blocks:
+        loss += block.loss
+        actives.append(block.active)
+        grad_drives.append(block.drive)
+        grad_U += block.U
+        grad_d += block.d
+    return SummedSlopes(loss, np.concatenate(actives), np.vstack(grad_drives), grad_U, grad_d)
+
+
+def _slopes_of_block(sums: Sums, d: np.ndarray, y: np.ndarray) -> SummedSlopes:
     """Rows that are right to within rounding error are left out of the gradient.
 
     That saves most of the backward pass late in training, and keeps slow denormal numbers out.
     """
-    negligible = 8 * np.finfo(drive.dtype).eps
-    loss = 0.0
-    active = np.zeros(len(y), bool)
-    grad_drive = np.empty_like(drive)
-    grad_U = np.zeros(U.shape, U.dtype)
-    grad_d = np.zeros(d.shape, d.dtype)
-    for block, sums in sums_in_blocks(unit, drive, U):
-        scores = sums.totals + d
-        scores -= scores.max(axis=1, keepdims=True)
-        delta = np.exp(np.maximum(scores, -40))
-        total = delta.sum(axis=1, keepdims=True)
-        truth = np.arange(len(scores)), y[block]
-        losses = np.log(total[:, 0]) - scores[truth]
-        loss += float(losses.sum())
-        delta /= -total
-        delta[truth] += 1  # now [y is the label] − P(y|x)
-        is_active = losses > negligible
-        active[block] = is_active
-        rows = slice(None) if is_active.all() else is_active
-        delta = delta[rows]
-        if not len(delta):
-            continue
-        slopes, gain, offset = sums.slopes(rows)
-        weights = gain * delta
-        per_class = delta.sum(axis=0)
-        # The offset drops out for the drive, because each row of `delta` sums to 0.
-        grad_drive[block][rows] = (weights[:, None, :] @ slopes)[:, 0]
-        grad_U += (weights.T[:, None, :] @ slopes.swapaxes(0, 1))[:, 0]
-        grad_U += offset * per_class[:, None]
-        grad_d += per_class
-    return SummedSlopes(loss, active, grad_drive[active], grad_U, grad_d)
+    scores = sums.totals + d
+    scores -= scores.max(axis=1, keepdims=True)
+    odds = np.exp(np.maximum(scores, -40))
+    total = row_sums(odds)
+    truth = np.arange(len(y)), y
+    losses = np.log(total) - scores[truth]
+    delta = odds / -total[:, None]
+    delta[truth] += 1  # now [y is the label] − P(y|x)
+    active = losses > NEGLIGIBLE[losses.dtype.type]
+    rows = slice(None) if active.all() else active
+    delta = delta[rows]
+    means = sums.means(rows)
+    grad_drive = (delta[:, None, :] @ means)[:, 0]
+    grad_U = (delta.T[:, None, :] @ means.swapaxes(0, 1))[:, 0]
+    grad_d = row_sums(delta.T)
+    return SummedSlopes(float(losses.sum()), active, grad_drive, grad_U, grad_d)
 
 
 def _standardised(X: Matrix, centring: Centring) -> Matrix:
@@ -119,7 +126,7 @@ def _add_product(W: np.ndarray, X: Matrix, steps: np.ndarray) -> None:
         present, columns = np.unique(X.indices, return_inverse=True)
         transposed = sparse.csc_array((X.data, columns, X.indptr), (len(present), X.shape[0]))
         W[present] += transposed @ steps
-    elif W.flags.c_contiguous and not has_threads():
+    elif W.size > FEW and W.flags.c_contiguous and not has_threads():
         gemm = get_blas_funcs("gemm", dtype=W.dtype)  # BLAS sees transposes
         gemm(1.0, steps.T, X.T, beta=1.0, c=W.T, trans_b=True, overwrite_c=True)
     else:

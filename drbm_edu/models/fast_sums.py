@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,24 +10,18 @@ import numpy as np
 from ..units import Bernoulli, Binomial, Bipolar, RateCoded, Unit
 
 # This many (row, class, hidden) entries fit in a processor's cache.
-BLOCK = 2**18
+BLOCK = 2**17
+# With fewer entries than this, the cost lies in the number of NumPy calls and not in their work.
+FEW = 2**16
 SAFE_EXPONENT = 80.0
 LARGEST_GROUP = 5
-
-
-class Means(NamedTuple):
-    """A′(α_yj) = gain * values + offset. The two numbers are applied later, to smaller arrays."""
-
-    values: np.ndarray
-    gain: float = 1.0
-    offset: float = 0.0
 
 
 class Sums(NamedTuple):
     #: Σ_j A(α_yj), of shape (rows, classes), up to a constant in each row.
     totals: np.ndarray
     #: A′(α_yj) for some of those rows. It may be called once.
-    slopes: Callable[[np.ndarray | slice], Means]
+    means: Callable[[np.ndarray | slice], np.ndarray]
 
 
 class Bundle(NamedTuple):
@@ -46,7 +40,7 @@ def sums_in_blocks(unit: Unit, drive: np.ndarray, U: np.ndarray) -> Iterator[tup
     if bundle:
         highest_U = max(float(U.max()), 0.0)
         if highest_U * bundle.scale < SAFE_EXPONENT / 2:
-            exp_U = np.exp(bundle.scale * U)
+            exp_U = np.exp(_times(bundle.scale, U))
             safe_drive = SAFE_EXPONENT / (bundle.scale * (2**bundle.bits - 1)) - highest_U
     n_rows = max(1, BLOCK // U.size)
     for first in range(0, len(drive), n_rows):
@@ -60,43 +54,61 @@ def sums_in_blocks(unit: Unit, drive: np.ndarray, U: np.ndarray) -> Iterator[tup
 def plain_sums(drive: np.ndarray, U: np.ndarray, unit: Unit) -> Sums:
     """Straight from the unit's formulas."""
     alpha = drive[:, None, :] + U
-    return Sums(unit.log_partition(alpha).sum(axis=2), lambda rows: Means(unit.mean(alpha[rows])))
+
+    def means(rows: np.ndarray | slice) -> np.ndarray:
+        chosen = alpha[rows]
+        return unit.mean(chosen) if len(chosen) else chosen
+
+    return Sums(unit.log_partition(alpha).sum(axis=2), means)
 
 
 def factored_sums(drive: np.ndarray, U: np.ndarray, exp_U: np.ndarray, bundle: Bundle) -> Sums:
     """t = exp(scale · drive) · exp(scale · U), so no exponential is taken over all three axes."""
     bits, copies, scale, shift = bundle
-    factors = [np.exp(scale * drive)[:, None, :] * exp_U]
+    powers = [np.exp(_times(scale, drive))[:, None, :] * exp_U]
     for _ in range(1, bits):
-        factors.append(np.square(factors[-1]))
-    for factor in factors:
-        factor += 1
+        powers.append(np.square(powers[-1]))
+    factors = [power + 1 for power in powers]
 
-    def slopes(rows: np.ndarray | slice) -> Means:
-        # Each sigmoid is 1 − 1/(1 + t^(2^i)). This overwrites the factors.
-        first, *others = (factor[rows] for factor in factors)
-        np.divide(1, first, out=first)
-        for i, factor in enumerate(others, start=1):
-            first += np.divide(2**i, factor, out=factor)
-        return Means(first, gain=-copies * scale, offset=copies * scale * (2**bits - 1) + shift)
+    def means(rows: np.ndarray | slice) -> np.ndarray:
+        # Bit i is on with probability t^(2^i) / (1 + t^(2^i)). This overwrites the powers.
+        count = powers[0][rows]
+        count /= factors[0][rows]
+        for i in range(1, bits):
+            count += 2**i * (powers[i][rows] / factors[i][rows])
+        mean = _times(copies * scale, count)
+        return mean + shift if shift else mean
 
-    totals = copies * _log_of_product(reduce(np.multiply, factors))
+    totals = _times(copies, _log_of_product(reduce(np.multiply, factors)))
     if shift:
-        totals += shift * U.sum(axis=1)
-    return Sums(totals, slopes)
+        totals += shift * row_sums(U)
+    return Sums(totals, means)
 
 
 def _log_of_product(factors: np.ndarray) -> np.ndarray:
     """Σ log over the last axis. Logs are slow, so first multiply as many as cannot overflow."""
-    *leading, width = factors.shape
-    largest = math.log(factors.max())
-    sizes = range(LARGEST_GROUP, 1, -1)
-    group = next((n for n in sizes if width % n == 0 and n * largest < SAFE_EXPONENT), 1)
-    if group > 1:
+    if factors.size > FEW:
+        *leading, width = factors.shape
+        largest = math.log(factors.max())
+        sizes = range(LARGEST_GROUP, 1, -1)
+        group = next((n for n in sizes if width % n == 0 and n * largest < SAFE_EXPONENT), 1)
         factors = factors.reshape(*leading, group, -1).prod(axis=-2)
-    # A matrix product is quicker than sum.
-    logs = np.log(factors).reshape(-1, width // group)
-    return (logs @ np.ones(width // group, logs.dtype)).reshape(leading)
+    return row_sums(np.log(factors))
+
+
+def row_sums(array: np.ndarray) -> np.ndarray:
+    """`array.sum(axis=-1)`, as a product, which is quicker."""
+    return array @ ones(array.shape[-1], array.dtype)
+
+
+@lru_cache
+def ones(n: int, dtype: np.dtype) -> np.ndarray:
+    """Shared between the steps, so not to be changed."""
+    return np.ones(n, dtype)
+
+
+def _times(factor: int, array: np.ndarray) -> np.ndarray:
+    return array if factor == 1 else factor * array
 
 
 def _as_bundle(unit: Unit) -> Bundle | None:

@@ -34,9 +34,10 @@ class GenerativeTerm:
         W, U, b, c, d, unit = self.machine
         if self.unlabelled is not None:
             X, y = self._mixed_with(self.unlabelled, X, y)
-        X_start, y_start = self.dreams if self.dreams and self.is_persistent else (X, y)
-        alpha = X_start @ W + U[y_start] + c
-        self.dreams = formulas.drbm.dream(alpha, W, U, b, d, unit, self.rng)
+        if self.is_persistent:  # otherwise the formula dreams from the data
+            X_start, y_start = self.dreams or (X, y)
+            alpha = X_start @ W + U[y_start] + c
+            self.dreams = formulas.drbm.dream(alpha, W, U, b, d, unit, self.rng)
         grad_W, grad_U, grad_b, grad_c, grad_d = formulas.drbm.generative_gradient(
             X, y, W, U, b, c, d, unit, self.rng, self.dreams
         )
@@ -70,18 +71,21 @@ class GenerativeTerm:
 
 
 def sum_out(X: np.ndarray, missing: np.ndarray, machine: DRBMachine) -> SummedOut:
-    """Each row's gaps, summed out exactly if they are few, and otherwise by mean field."""
+    """Each row's gaps, summed out exactly if they are few, and otherwise by mean field.
+
+    Hand it a chunk of rows at a time.
+    """
     scores = np.empty((len(X), len(machine.d)), X.dtype)
     filled = X.copy()
     n_gaps = missing.sum(axis=1)
     for row in np.flatnonzero((n_gaps > 0) & (n_gaps <= MOST_EXACT_GAPS)):
         scores[[row]], filled[[row]] = exactly(X[row], missing[row], *machine)
-    # With no gaps, mean field is exact and has nothing to iterate.
-    for is_chosen, n_iterations in [(n_gaps == 0, 0), (n_gaps > MOST_EXACT_GAPS, 10)]:
-        chosen = np.flatnonzero(is_chosen)
-        for chunk in chunks(len(chosen), len(machine.d) * X.shape[1]):
-            rows = chosen[chunk]
-            scores[rows], filled[rows] = by_mean_field(
-                X[rows], missing[rows], *machine, n_iterations
-            )
+    whole = np.flatnonzero(n_gaps == 0)
+    W, U, b, c, d, unit = machine
+    for chunk in chunks(len(whole), U.size):
+        x = X[whole[chunk]]
+        scores[whole[chunk]] = formulas.drbm.class_scores(x, W, U, c, d, unit) + (x @ b)[:, None]
+    many = n_gaps > MOST_EXACT_GAPS
+    if many.any():
+        scores[many], filled[many] = by_mean_field(X[many], missing[many], *machine)
     return SummedOut(scores, filled)

@@ -5,7 +5,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
 
 # SciPy and pandas ship no types, so these two say what is meant.
 #: A NumPy array or a SciPy CSR matrix, already checked.
@@ -15,21 +14,27 @@ Rows: TypeAlias = Any
 
 CHUNK_ROWS = 512
 # The largest array that one chunk of rows may need, in numbers.
-CHUNK_NUMBERS = 2**20
+CHUNK_NUMBERS = 2**17
 MOST_REPEATS = 10
 
 
 def chunks(n_rows: int, numbers_per_row: int = 1) -> list[slice]:
     """Slices of a few hundred rows, and of fewer if each row needs a large array."""
-    size = int(np.clip(CHUNK_NUMBERS // numbers_per_row, 1, CHUNK_ROWS))
-    return list(gen_batches(n_rows, size)) if n_rows else []
+    size = min(max(CHUNK_NUMBERS // numbers_per_row, 1), CHUNK_ROWS)
+    return [slice(first, first + size) for first in range(0, n_rows, size)]
 
 
 def in_chunks(
     function: Callable[[Matrix], np.ndarray], X: Matrix, numbers_per_row: int = 1
 ) -> np.ndarray:
     """Apply a row-wise function to one chunk of rows at a time, to bound its memory."""
-    return np.concatenate([function(X[rows]) for rows in chunks(X.shape[0], numbers_per_row)])
+    first, *others = chunks(X.shape[0], numbers_per_row)
+    start = function(X[first])
+    result = np.empty((X.shape[0], *start.shape[1:]), start.dtype)
+    result[first] = start
+    for rows in others:
+        result[rows] = function(X[rows])
+    return result
 
 
 def some(n_rows: int, most: int = 300) -> np.ndarray:
