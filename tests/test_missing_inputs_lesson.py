@@ -37,7 +37,7 @@ def test_the_pad_reads_what_is_not_covered_and_keeps_a_drawing(digits):
     chances = model.predict_proba([x])[0]
     assert "392 of the 784" in pad.status
     assert f"reads {chances.argmax()}, with probability {chances.max():.2f}" in pad.status
-    shade_of_red = pad.axes[0].images[0].get_array()[14:, :, 0].ravel()  # blue ink has none
+    shade_of_red = pad.axes[0].images[0].get_array().data[14:, :, 0].ravel()  # blue ink has none
     filled = model.complete([x], np.isnan(x))[0, 392:]
     assert 1 - shade_of_red / (0xDC / 255) == pytest.approx(filled, abs=1e-5)
     pad._canvas.strokes = [[[100, 20], [100, 180]]]
