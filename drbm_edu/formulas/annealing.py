@@ -10,11 +10,11 @@ from numpy import ndarray as Array
 from numpy.random import Generator
 from scipy.special import logsumexp, softmax
 
-from ..units import Bernoulli, Unit
+from ..units import Unit
+from ..units.built_in import BITS
 from .path import Path, State, betas
 from .valleys import find_path
 
-BITS = Bernoulli()
 MOST_PARTS = 100
 
 

@@ -10,8 +10,11 @@ from numpy.typing import ArrayLike
 
 from .._checks import Seed, as_parameters, check_count, generator
 from ..formulas import dbm, flip
+from ..formulas.jumps import Neighbour, jump
+from ..units.built_in import BITS
 from . import diagnosis, schedules
 from .base import Transformer, unchanged_on_error
+from .jumping import Jumping
 from .momentum import Momentum
 from .progress import Progress, run_to_end
 from .rbm import RBM
@@ -31,6 +34,7 @@ class Run(NamedTuple):
     ascent: Momentum
     #: The persistent chains: the states of each layer, the visible one first.
     dreams: list[np.ndarray]
+    jumping: Jumping
 
 
 @dataclass(eq=False, repr=False)
@@ -51,6 +55,8 @@ class DBM(Transformer):
         CD-1 for each layer, after Salakhutdinov and Hinton (2009). "auto" is as in `DBN`.
     centre
         Step as if every layer were centred, in both phases: `formulas.dbm.centred`.
+    jumps
+        Let the chains jump between valleys, as in `RBM`.
     learning_rate, batch_size, max_epochs, momentum, weight_decay, decay, random_state, verbose
         As in `RBM`, for joint training, but with no "auto".
 
@@ -74,6 +80,7 @@ class DBM(Transformer):
     momentum: float = 0.5
     weight_decay: float = 2e-4
     centre: bool = True
+    jumps: bool = True
     decay: bool = True
     random_state: Seed = None
     verbose: bool = False
@@ -100,6 +107,8 @@ class DBM(Transformer):
         """One step of joint training on a batch. It returns the reconstruction error."""
         weights, biases = self.weights_, self.biases_
         data = dbm.mean_field(v, weights, biases, self.n_iterations)
+        if run.jumping.is_due():
+            self._offer_a_jump(data, run)
         for _ in range(self.k):
             run.dreams[:] = dbm.gibbs_sweep(run.dreams, weights, biases, run.training.rng)
         grad_weights, grad_biases = dbm.gradient(data, run.dreams)
@@ -109,6 +118,23 @@ class DBM(Transformer):
         run.ascent.step(grad_weights + grad_biases, rate)
         reconstruction = dbm.conditional(0, data, weights, biases)
         return float(np.mean((v - reconstruction) ** 2))
+
+    def _offer_a_jump(self, data: list[np.ndarray], run: Run) -> None:
+        """Layer 1 jumps. Its neighbours are layers 0 and 2, and any above those stay put."""
+        weights, biases, dreams = self.weights_, self.biases_, run.dreams
+        neighbours = [Neighbour(weights[0], biases[0], BITS)]
+        if len(weights) > 1:
+            from_top = dreams[3] @ weights[2].T if len(weights) > 2 else 0
+            neighbours.append(Neighbour(weights[1].T, biases[2] + from_top, BITS))
+
+        def alpha(layers: list[np.ndarray]) -> np.ndarray:
+            from_above = layers[2] @ weights[1].T if len(weights) > 1 else 0
+            return layers[0] @ weights[0] + from_above + biases[1]
+
+        landing = jump(alpha(dreams), alpha(data), biases[1], BITS, neighbours, run.training.rng)
+        run.jumping.record(landing.n_jumps)
+        dreams[1] = landing.h
+        dreams[0:3:2] = landing.neighbours
 
     def fit_steps(self, X: Rows) -> Iterator[Progress]:
         """`fit`, as a generator of small steps. The model can be used between any two."""
@@ -198,7 +224,7 @@ class DBM(Transformer):
         training = Training(parameters, row_weights, schedule, rng, self.history_, "joint training")
         ascent = Momentum(parameters, self.momentum, self.weight_decay)
         dreams: list[np.ndarray] = []
-        return Run(X, self._pretrain(X, dreams, rng), training, ascent, dreams)
+        return Run(X, self._pretrain(X, dreams, rng), training, ascent, dreams, Jumping(self.jumps))
 
     def _pretrain(
         self, X: Matrix, dreams: list[np.ndarray], rng: np.random.Generator

@@ -20,6 +20,7 @@ from . import diagnosis, fast_drbm, schedules, starts
 from .base import Classifier, ClassWeight, log_chances, log_loss, unchanged_on_error
 from .centring import Centring
 from .hybrid import GenerativeTerm, sum_out
+from .jumping import jumping_for
 from .machines import DRBMachine
 from .own_gradient import Gradient, OwnGradient, advice
 from .rows import Matrix, Rows, by_content, by_weight, chunks, dense, dropped_out, in_chunks, values
@@ -86,6 +87,8 @@ class DRBM(Classifier):
     persistent
         For hybrid training: let the dreams run on from step to step, which `generate` needs to
         draw well. None does so if the rate is "auto".
+    jumps
+        For hybrid training: let persistent chains jump between valleys, as in `RBM`.
     sparsity
         For hybrid training: the share of Bernoulli hidden units that should be on.
     class_weight
@@ -123,6 +126,7 @@ class DRBM(Classifier):
     dropout: float = 0.0
     generative_weight: float = 0.0
     persistent: bool | None = None
+    jumps: bool | None = None
     sparsity: float | None = None
     class_weight: ClassWeight = None
     centre: bool | None = None
@@ -401,9 +405,13 @@ class DRBM(Classifier):
 
         generative_term = None
         if self.generative_weight:
+            is_persistent = is_on(self.persistent, is_automatic)
+            # Past its cap a unit has no P(h), which Hastings's rule needs.
+            usually_jumps = is_automatic and not has_cap(self.unit_)
             generative_term = GenerativeTerm(
                 machine,
-                is_persistent=is_on(self.persistent, is_automatic),
+                is_persistent=is_persistent,
+                jumping=jumping_for(self.jumps, usually_jumps, is_persistent),
                 sparsity=self.sparsity,
                 centring=centring,
                 unlabelled=None
@@ -426,6 +434,7 @@ class DRBM(Classifier):
         check_sparsity(self.sparsity, self.unit)
         for_hybrids = {
             "persistent": self.persistent,
+            "jumps": self.jumps,
             "sparsity": self.sparsity,
             "X_unlabelled": has_unlabelled,
         }

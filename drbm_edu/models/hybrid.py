@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import formulas
+from ..formulas.jumps import Neighbour, jump
 from ..formulas.missing import SummedOut, by_mean_field, exactly
+from ..units.built_in import BITS, Categorical
 from . import fast_drbm
 from .centring import Centring
+from .jumping import Jumping
 from .machines import DRBMachine
 from .rows import Matrix, chunks, dense
 
@@ -23,6 +26,7 @@ class GenerativeTerm:
 
     machine: DRBMachine
     is_persistent: bool
+    jumping: Jumping
     sparsity: float | None
     centring: Centring | None
     unlabelled: Matrix | None
@@ -37,6 +41,8 @@ class GenerativeTerm:
         if self.is_persistent:  # otherwise the formula dreams from the data
             X_start, y_start = self.dreams or (X, y)
             alpha = X_start @ W + U[y_start] + c
+            if self.jumping.is_due():
+                alpha = self._after_a_jump(alpha, X @ W + U[y] + c)
             self.dreams = formulas.drbm.dream(alpha, W, U, b, d, unit, self.rng)
         grad_W, grad_U, grad_b, grad_c, grad_d = formulas.drbm.generative_gradient(
             X, y, W, U, b, c, d, unit, self.rng, self.dreams
@@ -50,6 +56,14 @@ class GenerativeTerm:
         if self.sparsity:
             share_on = unit.mean(X @ W + U[y] + c).mean(axis=0)
             c += rate * (self.sparsity - share_on)
+
+    def _after_a_jump(self, alpha: np.ndarray, alpha_data: np.ndarray) -> np.ndarray:
+        """The chains' new hidden inputs. Here h has two neighbours: the inputs and the label."""
+        W, U, b, c, d, unit = self.machine
+        neighbours = [Neighbour(W, b, BITS), Neighbour(U, d, Categorical(len(d)))]
+        _, (X, one_hot), n_jumps = jump(alpha, alpha_data, c, unit, neighbours, self.rng)
+        self.jumping.record(n_jumps)
+        return X @ W + one_hot @ U + c
 
     def _mixed_with(
         self, unlabelled: Matrix, X: np.ndarray, y: np.ndarray

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,10 +11,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import formulas, units
 from .._checks import Seed, as_parameters, check_count, generator
+from ..formulas.jumps import Neighbour, jump
 from ..formulas.layers import Signal, bits
 from ..units.base import is_endless
 from . import diagnosis, pairing, schedules, starts
 from .base import Transformer, unchanged_on_error
+from .jumping import Jumping, jumping_for
 from .machines import RBMachine
 from .momentum import Momentum
 from .own_gradient import Gradient, OwnGradient, advice
@@ -48,7 +50,7 @@ class Chains:
     #: Whether a dream's last v is drawn, or left as probabilities.
     sample_last: bool = True
     is_persistent: bool = False
-    may_jump: bool = False
+    jumping: Jumping = field(default_factory=Jumping)
     #: The hidden inputs at which the last dreams ended.
     alpha: np.ndarray | None = None
 
@@ -90,7 +92,7 @@ class RBM(Transformer):
         "auto" and the chains are persistent.
     jumps
         Let persistent chains jump between valleys: `formulas.jumps`. Without that, the valleys'
-        shares of P can be far off. None does so if the rate is "auto" and X holds states.
+        shares of P can be far off. None does so if the rate is "auto" and the chains persist.
     unit
         The kind of hidden unit, as in `DRBM`. Its sum must converge for every α.
     visible
@@ -191,16 +193,13 @@ class RBM(Transformer):
         W, b, c, unit, visible = self._machine()
         alpha = v @ W + c
         start = chains.alpha if chains.is_persistent and chains.alpha is not None else alpha
-        if chains.may_jump:
-            chains.alpha = start
-            for _ in range(chains.k):
-                v_dream, chains.alpha = formulas.jumps.jumping_step(
-                    chains.alpha, alpha, W, b, c, unit, visible, chains.rng
-                )
-        else:
-            v_dream, chains.alpha = formulas.rbm.dream(
-                start, W, b, c, chains.k, chains.rng, unit, visible, chains.sample_last
-            )
+        if chains.jumping.is_due():
+            landing = jump(start, alpha, c, unit, [Neighbour(W, b, visible)], chains.rng)
+            chains.jumping.record(landing.n_jumps)
+            start = landing.neighbours[0] @ W + c
+        v_dream, chains.alpha = formulas.rbm.dream(
+            start, W, b, c, chains.k, chains.rng, unit, visible, chains.sample_last
+        )
         return Phases(v, unit.mean(alpha), v_dream, unit.mean(chains.alpha))
 
     def fit_steps(
@@ -426,9 +425,7 @@ class RBM(Transformer):
             self.persistent, is_automatic and holds_states and self._can_persist()
         )
         is_centred = is_on(self.centre, is_automatic and is_persistent)
-        may_jump = is_on(self.jumps, is_automatic and is_persistent and holds_states)
-        if may_jump and not is_persistent:
-            raise ValueError("Only persistent chains can jump. Add persistent=True.")
+        jumping = jumping_for(self.jumps, is_automatic, is_persistent)
         schedule = self._schedule(X.shape[0], is_persistent, is_centred)
         training = Training([W, b, c], np.ones(X.shape[0]), schedule, rng, self.history_)
         training.advice = advice(gradient)
@@ -439,7 +436,7 @@ class RBM(Transformer):
         momentum = usual_momentum if self.momentum is None else self.momentum
         ascent = Momentum([W, b, c], momentum, self.weight_decay)
         sample_last = is_persistent or holds_states
-        chains = Chains(self.k, rng, sample_last, is_persistent, may_jump)
+        chains = Chains(self.k, rng, sample_last, is_persistent, jumping)
         v_mean = np.asarray(X.mean(axis=0), X.dtype).ravel() if is_centred else None
         if gradient is not None:
             first = dense(X[: schedule.batch_size])
