@@ -293,6 +293,34 @@ def test_a_workbooks_dates_and_numbers_come_back_as_they_are_shown(tmp_path):
     assert written[1:] == [["2024-03-01", "1.234"], ["2024-03-02 09:30:00", "2"]]
 
 
+def test_a_dataframes_dates_are_written_without_a_midnight(tmp_path):
+    rows = pd.DataFrame({"day": pd.to_datetime(["2024-03-01 00:00", None, "2024-03-02 09:30"])})
+    written = cells_in(write_rows(rows, tmp_path / "out.csv"))
+    assert written[1:] == [["2024-03-01"], [""], ["2024-03-02 09:30:00"]]
+
+
+def under_many_commas(last_row):
+    """The first rows suggest decimal commas, so pandas is given the column x to read as such."""
+    rows = [f"{n},25;{n % 3},500;{'fir' if n % 2 else 'yew'}" for n in range(300)]
+    return "\n".join(["x;z;tree", *rows, last_row])
+
+
+@pytest.mark.parametrize("cell, value", [("1.234", 1234), ("1.234,5", 1234.5), ("−2,5", -2.5)])
+def test_a_late_cell_among_decimal_commas_is_read_as_an_early_one_is(cell, value):
+    table = read(under_many_commas(f"{cell};1,000;fir"))
+    assert table.X[[1, -1]].tolist() == [[1.25, 1.5], [value, 1]]
+
+
+def test_a_late_point_among_decimal_commas_is_refused():
+    with pytest.raises(ValueError, match="row 302, column 'x': '1.5' is not a number with ','"):
+        read(under_many_commas("1.5;1,000;fir"))
+
+
+def test_a_column_that_is_left_out_does_not_settle_the_decimal_mark():
+    with pytest.raises(ValueError, match="decimal mark or a thousands mark"):
+        read(under_many_commas("1,25;1,000;fir").replace(";0,500", ";3,500"), ignore=["x"])
+
+
 def test_openpyxl_keeps_its_warnings_to_itself():
     source = ZipFile(opened(workbook([["a", "tree"], [1, "fir"], [2, "yew"]])))
     extension = b'<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}"/></extLst></worksheet>'

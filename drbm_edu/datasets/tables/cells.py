@@ -1,7 +1,9 @@
 """What the text of a cell means: a number, a gap or a word."""
 
+import math
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from unicodedata import normalize
 
 import numpy as np
@@ -34,13 +36,27 @@ def as_numbers(cells: Sequence[str] | np.ndarray, point: str) -> np.ndarray:
     """The value of each cell under this decimal mark, or NaN if it is no finite number."""
     cells = np.asarray(cells, dtype=object)
     values = np.full(len(cells), np.nan)
-    if point == ".":
-        values[:] = pd.to_numeric(cells, errors="coerce")
-    # That leaves decimal commas, thousands marks and the typesetter's minus.
+    values[:] = pd.to_numeric(cells if point == "." else _with_points(cells), errors="coerce")
+    # That leaves thousands marks and the typesetter's minus.
     for place in np.flatnonzero(np.isnan(values)):
         if _NUMBER[point].fullmatch(cells[place]):
             values[place] = float(cells[place].translate(_FOR_PYTHON[point]))
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def _with_points(cells: np.ndarray) -> np.ndarray:
+    """Points for decimal commas. A cell that has a point already is made blank."""
+    return np.array(["" if "." in cell else cell.replace(",", ".") for cell in cells], object)
+
+
+def lead_of_point(cells: Sequence[str]) -> int:
+    """How many of the cells only a decimal point can read, less those that only a comma can."""
+    return sum(bool(_NUMBER["."].fullmatch(c)) - bool(_NUMBER[","].fullmatch(c)) for c in cells)
+
+
+def needs_proof(point: str, delimiter: str) -> bool:
+    """Whether, in such a file, only other cells can show that 1.234 or 1,234 is a fraction."""
+    return point == "," or delimiter == ";"
 
 
 def as_either(cells: Sequence[str] | np.ndarray, point: str) -> np.ndarray:
@@ -77,7 +93,9 @@ def plain(name: object) -> str:
 
 
 def spelled(value: object) -> str:
-    """A value as a cell: 3.0 is "3", and NaN is blank."""
+    """A value as a cell: 3.0 is "3", NaN is blank, and a date has no midnight after it."""
     if isinstance(value, float):
-        return "" if np.isnan(value) else str(value).removesuffix(".0")
-    return "" if value is None or value is pd.NA or value is pd.NaT else str(value)
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .cells import as_either, as_numbers, composed, is_coded_gap, is_gap, spelled
+from .cells import OTHER_MARK, as_numbers, composed, is_coded_gap, is_gap, spelled
 
 MAX_CATEGORIES = 200
 N_EXAMINED = 1000  # distinct cells, where a sample will do
@@ -27,7 +27,7 @@ _MONTH = (
 _DATE = re.compile(
     rf"(?i)(\d{{4}}|\d\d?)([-/.])\d\d?\2\d|\d\d?:\d\d(?!\d)|\d\d?[- ]{_MONTH}|{_MONTH}[- ]\d"
 )
-_LIST = re.compile(r"[1-9]\d?(, ?[1-9]\d?)*")
+LIST = re.compile(r"[1-9]\d?(, ?[1-9]\d?)*")
 _ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!|#{3,})|Err:\d{3}")
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no\.?|nr\.?)$|^id[\W_]|^(index|row|unnamed: 0|#)$)|[a-z]I[dD]$"
@@ -37,8 +37,8 @@ _ID_NAME = re.compile(
 class Column:
     """The `cells` under one name: text, or numbers where pandas has read them all.
 
-    Each `distinct` cell is examined once. `counts`, `numbers` and the masks `is_gap`, `is_word` and
-    `is_error` have an entry for each, and `codes` says which of them each row holds.
+    Each `distinct` cell is examined once. `counts`, `numbers` and the masks `is_gap`, `is_word`,
+    `is_unread` and `is_error` have an entry for each, and `codes` says which each row holds.
     """
 
     def __init__(
@@ -57,12 +57,17 @@ class Column:
             if not "".join(self.distinct).isascii():
                 merged, self.distinct = pd.factorize(np.frompyfunc(composed, 1, 1)(self.distinct))
                 self.codes = merged[self.codes]
-            self.numbers = as_either(self.distinct, point)
+            self.numbers = as_numbers(self.distinct, point)
+            failed = np.isnan(self.numbers)
+            self.numbers[failed] = as_numbers(self.distinct[failed], OTHER_MARK[point])
         else:
-            self.numbers = np.where(np.isfinite(self.distinct), self.distinct, np.nan)
+            failed = ~np.isfinite(self.distinct)
+            self.numbers = np.where(failed, np.nan, self.distinct)
         self.counts = np.bincount(self.codes)
         self.is_gap = self._find_gaps()
         self.is_word = np.isnan(self.numbers) & ~self.is_gap
+        # Neither gaps, nor numbers with the file's decimal mark.
+        self.is_unread = failed & ~self.is_gap
         self.is_error = self.matching(_ERROR.fullmatch, self.is_word)
         self.n_values = int(np.sum(~self.is_gap))
         self.n_filled = int(self.counts[~self.is_gap].sum())
@@ -76,7 +81,8 @@ class Column:
 
     def texts(self, chosen: np.ndarray, most: int | None = None) -> list[str]:
         """The distinct cells that this mask chooses."""
-        return [spelled(cell) for cell in self.distinct[chosen][:most]]
+        cells = self.distinct[chosen][:most].tolist()
+        return cells if self.cells.dtype == object else list(map(spelled, cells))
 
     def matching(self, test: Callable[[str], object], among: np.ndarray) -> np.ndarray:
         """A mask of the distinct cells that pass the test, among those of another mask."""
@@ -100,13 +106,6 @@ class Column:
         if self.is_unread.any():
             values = np.where(self.is_unread, self.distinct, values.astype(object))
         return values[self.codes]
-
-    @cached_property
-    def is_unread(self) -> np.ndarray:
-        """The cells that are neither gaps nor numbers with the file's decimal mark."""
-        if self.cells.dtype != object:
-            return self.is_word
-        return np.isnan(as_numbers(self.distinct, self.point)) & ~self.is_gap
 
     @property
     def is_called_an_id(self) -> bool:
@@ -137,7 +136,7 @@ class Column:
         if self.cells.dtype != object or self.n_filled <= max(4, self.n_values):
             return False
         texts = self.texts(~self.is_gap, N_EXAMINED)
-        if not all(map(_LIST.fullmatch, texts)):
+        if not all(map(LIST.fullmatch, texts)):
             return False
         lists = [[int(box) for box in text.split(",")] for text in texts]
         firsts = {boxes[0] for boxes in lists}

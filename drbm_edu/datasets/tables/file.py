@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
@@ -15,8 +16,8 @@ import pandas as pd
 from ..._checks import check_count
 from ..text import decode
 from ..wording import listed, quoted, rows_named
-from .cells import composed, is_number, plain
-from .columns import Column
+from .cells import composed, is_gap, is_number, lead_of_point, needs_proof, plain
+from .columns import LIST, Column
 from .errors import Problem, TableError
 from .header import find_header
 from .limits import MAX_TABLE_BYTES
@@ -25,6 +26,7 @@ from .workbook import Sheet, sheet_names
 
 Source = str | PathLike[str] | BinaryIO
 
+FIRST_ROWS = 20  # that suggest how to read the rest quickly
 WORKBOOK = b"PK\x03\x04"
 OTHER_FILES = {
     rb"\xd0\xcf\x11\xe0": "an old .xls or a locked workbook",
@@ -96,18 +98,38 @@ class File:
         self.delimiter, self.missing, self._notes = self._source.delimiter, missing, notes
         self.names, self._start = find_header(self._source.head, label, header, header_rows, notes)
 
-    def places_of_numbers(self, but_not: Collection[str]) -> list[int]:
-        """Where the first row of data has a number, before the last column: it may be the label."""
+    @cached_property
+    def likely_mark(self) -> str:
+        """The decimal mark that the first rows suggest. It is only the one to try first."""
+        is_workbook = not self.delimiter
+        return "." if is_workbook or sum(self._leads_of_point) >= 0 else ","
+
+    def places_of_numbers(self, point: str, but_not: Collection[str]) -> list[int]:
+        """The columns that pandas may read as numbers. Not the last, which may be the label."""
         spared = {"", *map(plain, but_not)}
-        cells = self._source.head[self._start]
         last = max(place for place, name in enumerate(self.names) if name)
+        places = [place for place in range(last) if plain(self.names[place]) not in spared]
+        if needs_proof(point, self.delimiter):
+            side = 1 if point == "." else -1
+            return [place for place in places if side * self._leads_of_point[place] > 0]
+        return [place for place in places if any(map(is_number, self._first_cells[place][:1]))]
+
+    @cached_property
+    def _first_cells(self) -> list[list[str]]:
+        """The first few cells of each column, but for gaps."""
+        rows = [row for number, row in self._source.head.items() if number >= self._start]
+        columns = zip_longest(self.names, *rows[:FIRST_ROWS], fillvalue="")
+        return [[cell for cell in cells if not is_gap(cell, self.missing)] for _, *cells in columns]
+
+    @cached_property
+    def _leads_of_point(self) -> list[int]:
+        """Cells like 1,3 count for nothing, since they may be lists."""
         return [
-            place
-            for place, (name, cell) in enumerate(zip(self.names[:last], cells, strict=False))
-            if is_number(cell) and plain(name) not in spared
+            0 if all(map(LIST.fullmatch, cells)) else lead_of_point(cells)
+            for cells in self._first_cells
         ]
 
-    def columns(self, point: str = ".", numeric: Collection[int] = ()) -> list[Column]:
+    def columns(self, point: str, numeric: Collection[int] = ()) -> list[Column]:
         """Those that have a name or a cell. The text of those at `numeric` may be forgotten."""
         body = self._source.body(self._start, point, numeric)
         cells = self._rows_of_data([_stripped(body[place]) for place in body])
@@ -164,7 +186,7 @@ def _stripped(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "iuf":
         return column.astype(float)
     codes, distinct = pd.factorize(column.to_numpy(object))
-    texts = np.array([*(str(cell).strip() for cell in distinct), ""], dtype=object)
+    texts = np.array([*map(str.strip, map(str, distinct)), ""], dtype=object)
     return pd.Series(texts[codes], column.index, object, column.name)  # NaN's code is -1
 
 

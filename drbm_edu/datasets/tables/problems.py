@@ -1,9 +1,11 @@
 """What stops a column from being read."""
 
+from itertools import islice
+
 import numpy as np
 
 from ..wording import quoted, rows_named
-from .cells import as_numbers, spelled
+from .cells import as_numbers, needs_proof, spelled
 from .columns import NO_INPUT, Column
 from .errors import Problem, TableError
 
@@ -22,12 +24,16 @@ def decimal_mark(numeric: list[Column], delimiter: str, if_open: str | None = No
     votes = 0
     doubtful: tuple[Column, str] | None = None
     for column in numeric:
-        has_mark = ~column.is_gap & ~column.is_word
+        is_number = ~column.is_gap & ~column.is_word
         if column.cells.dtype == object:
-            has_mark = column.matching(lambda text: "." in text or "," in text, has_mark)
+            marked = (text for text in column.texts(is_number) if "." in text or "," in text)
+            texts = list(islice(marked, N_VOTES))
+        elif needs_proof(column.point, delimiter):
+            # Its text is gone, but pandas was given it only because its first cells had the proof.
+            votes += N_VOTES if column.point == "." else -N_VOTES
+            continue
         else:
-            has_mark &= column.numbers % 1 != 0
-        texts = column.texts(has_mark, N_VOTES)
+            texts = column.texts(is_number & (column.numbers % 1 != 0), N_VOTES)
         by_point, by_comma = as_numbers(texts, "."), as_numbers(texts, ",")
         votes += np.isnan(by_comma).sum() - np.isnan(by_point).sum()
         for text, gap in zip(texts, np.abs(by_point - by_comma), strict=True):

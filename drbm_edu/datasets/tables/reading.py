@@ -53,7 +53,8 @@ def describe_table(
     The kind is a guess: number, category, identifier, free text, date or constant.
     """
     with opened(path) as (_, content, notes):
-        columns = File(content, notes, sheet, header, header_rows, encoding, missing).columns()
+        file = File(content, notes, sheet, header, header_rows, encoding, missing)
+        columns = file.columns(file.likely_mark)
     report = {
         "kind": [column.kind for column in columns],
         "empty": [len(column.cells) - column.n_filled for column in columns],
@@ -120,17 +121,19 @@ def read_table(
     ignore = [ignore] if isinstance(ignore, str) else ignore
     with opened(path) as (name, content, notes):
         file = File(content, notes, sheet, header, header_rows, encoding, missing, label)
-        numeric = file.places_of_numbers(but_not=[label or "", *kinds])
 
         def read(point: str) -> _Roles:
+            numeric = file.places_of_numbers(point, but_not=[label or "", *kinds])
             columns = file.columns(point, numeric)
             return _Roles(columns, label, ignore, kinds, categories, skip_unlabelled)
 
-        roles = read(decimal or ".")
+        tried = decimal or file.likely_mark
+        roles = read(tried)
         point = decimal or problems.decimal_mark(roles.numeric(), file.delimiter)
         if point == ",":
             notes.append(COMMAS)
-            roles = roles if decimal else read(point)
+        if tried != (point or "."):
+            roles = read(point or ".")
         notes += roles.notes
         if found := roles.problems(allow_empty):
             raise TableError(found)
@@ -165,13 +168,14 @@ def read_rows(
     _check_decimal(decimal)
     with opened(path) as (_, content, notes):
         file = File(content, notes, sheet, header, header_rows, encoding, missing)
-        columns = file.columns()
+        columns = file.columns(file.likely_mark)
         numeric = [column for column in columns if _holds_numbers(column)]
         delimiter = file.delimiter if len(columns) > 1 else ""
         point = problems.decimal_mark(numeric, delimiter, decimal)
         if point == ",":
             notes.append(COMMAS)
-            columns = file.columns(point)
+        if file.likely_mark != (point or "."):
+            columns = file.columns(point or ".")
         unnamed = [column for column in columns[1:] if not column.is_named]
         if unnamed:
             raise TableError([found for each in unnamed for found in problems.of_unnamed(each)])

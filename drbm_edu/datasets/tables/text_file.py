@@ -48,8 +48,6 @@ class TextFile:
         """
         width = max(map(len, self.head.values()))
         check_cells(self._text.count("\n") * width)
-        if point == "," or self.delimiter == ";":
-            numeric = ()  # only the text shows whether 1.234 is over a thousand
         file = io.StringIO(self._text)
         for _ in islice(self._rows(file), start - 1):
             pass
@@ -57,6 +55,7 @@ class TextFile:
             cells = pd.read_csv(
                 file,
                 sep=self.delimiter,
+                decimal=point,
                 names=range(width),
                 dtype={place: object for place in range(width) if place not in numeric},
                 na_values=dict.fromkeys(numeric, ("",)),

@@ -4,7 +4,6 @@ openpyxl reads the values, since calamine and pandas turn an error such as #DIV/
 cell. calamine lists the merged cells, which openpyxl does only if it loads every sheet whole.
 """
 
-import datetime
 import io
 import warnings
 from collections.abc import Collection, Iterator
@@ -110,8 +109,6 @@ def _values(content: bytes, name: str) -> list[list[Value]]:
 def _value(cell: object) -> Value:
     if isinstance(cell, float):
         return cell
-    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
-        return str(cell.date())
     return spelled(cell).replace("\r\n", "\n").strip()
 
 
