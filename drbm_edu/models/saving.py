@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .. import units
+from .. import models, units
 from .._files import write_atomically
 from .migration import migrate
 
@@ -40,6 +40,8 @@ def save_model(model: BaseEstimator, path: str | PathLike[str]) -> None:
 
 def load_model(path: str | PathLike[str]) -> Any:
     """Read a model that its `save` method wrote."""
+    for name in dir(models):  # each is imported on first use, and the file may ask for any
+        getattr(models, name)
     with open(Path(path).expanduser(), "rb") as file:
         try:
             archive = np.load(file, allow_pickle=False)
