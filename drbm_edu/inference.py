@@ -52,7 +52,7 @@ def propagate(
     if variance.min() < -1e-6:
         raise ValueError(f"variance holds {variance.min():g}, but no variance is negative.")
     outputs = stack.propagate(mean, np.maximum(variance, 0), W, b, unit_for_a_stack(unit))
-    if not np.isfinite(outputs).all():
+    if not all(np.isfinite(moment).all() for moment in outputs):
         raise ValueError(f"The moments of {unit} overflow here. Use smaller weights or inputs.")
     return outputs
 

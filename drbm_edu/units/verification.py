@@ -31,7 +31,7 @@ def verify(unit: Unit) -> None:
             f"log_partition gave {np.shape(above)} and its mean gave {np.shape(mean)}."
         )
     for at, slope, claimed in np.nditer([alpha, (above - below) / (2 * step), mean]):
-        if not np.isfinite([slope, claimed]).all():
+        if not (np.isfinite(slope) and np.isfinite(claimed)):
             raise ValueError(
                 f"{name} is not finite at α = {at:g}. If its sum diverges there, set its domain, "
                 "as in domain = (-np.inf, 0). If a formula overflows, rewrite it."
