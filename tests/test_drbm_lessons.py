@@ -99,7 +99,7 @@ WRONG = [
     ("six_terms", lambda a0, a1: 2 * sp.cosh(a0) + row(a1), "do not add"),
     ("six_terms", lambda a0, a1: 2 * sp.cosh(a1) * row(a0), None),
     ("slope_for_input", lambda W, a0, a1: direct_slope(1, a0, a1), "slope for c"),
-    ("slope_for_input", lambda W, a0, a1: direct_slope(W, a1, a0), None),
+    ("slope_for_input", lambda W, a0, a1: direct_slope(W, a1, a0), "true class 0"),
     ("slope_for_input", lambda W, a0, a1: W * log_P1(a0, a1).diff(a1), "term for class 0"),
     (
         "slope_for_input",
@@ -115,7 +115,7 @@ WRONG = [
     ("class_gradients", gradients(slope="log_partition"), "not by A itself"),
     ("class_gradients", gradients(A="mean"), None),
     ("class_gradients", gradients(order=-1), "swapped"),
-    ("class_gradients", only_bernoulli, None),
+    ("class_gradients", only_bernoulli, "Use unit.mean"),
     ("class_gradients", lambda *case: gradients()(*case)[0], "2 separate values"),
 ]
 

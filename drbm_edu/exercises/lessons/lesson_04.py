@@ -1,7 +1,7 @@
 """The exercises of lesson 04."""
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from ... import units
 from ..cases import Array, Case, any_class, random_arrays
@@ -22,6 +22,11 @@ def _gradients(delta: Function = np.subtract, slope: str = "mean") -> Function:
         return surprise[:, None] * getattr(unit, slope)(alpha), surprise
 
     return gradients
+
+
+def _with_sigmoid(alpha: Array, d: Array, y: int, unit: units.Unit) -> tuple[Array, Array]:
+    _, surprise = _gradients()(alpha, d, y, unit)
+    return surprise[:, None] * expit(alpha), surprise
 
 
 def _bipolar_predictions(convert: Function, case: Case) -> np.ndarray:
@@ -55,6 +60,7 @@ EXERCISES = {
         mistakes={
             "That is the slope for c. What is the slope of α with respect to x?": "∂/∂c log(P₁)",
             "x is in α₀ too, so add the term for class 0.": "W δ₁ σ(α₁)",
+            "That is for the true class 0. Here it is 1.": "∂/∂x log(P₀)",
             "That is log P itself. Begin your lines with its slope.": "log(P₁)",
         },
     ),
@@ -65,6 +71,7 @@ EXERCISES = {
             "Check the sign: we climb log P(y|x).": _gradients(lambda true, P: P - true),
             "y is a class number. Use np.eye(len(d))[y].": _gradients(lambda t, P: t.argmax() - P),
             "Multiply δ by the slope of A, and not by A itself.": _gradients(slope="log_partition"),
+            "Only a Bernoulli unit's A′ is the sigmoid. Use unit.mean.": _with_sigmoid,
         },
         parts=("gradient for U", "gradient for d"),
     ),
@@ -75,6 +82,7 @@ EXERCISES = {
             "The extra α depends on the class through U, so d must change too.": _scaled(0.5, 0),
             "Check the sign of the change to d.": _scaled(0.5, -0.5),
             "d must absorb the sums of the new, halved U.": _scaled(0.5, 1),
+            "That turns a Bipolar model into a Bernoulli one. Go the other way.": _scaled(2, -1),
         },
         _bipolar_predictions,
         "the bipolar model that you returned has P(y|x) =",

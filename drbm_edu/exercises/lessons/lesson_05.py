@@ -19,6 +19,7 @@ EXERCISES = {
             "Divide by one less than the runs: use ddof=1.": lambda e: stats.sem(e, ddof=0),
             "That is the spread of one run. Divide by √runs.": lambda e: e.std(ddof=1),
             "Use ddof=1, and divide by √runs.": np.std,
+            "Divide by √runs, not by the runs.": lambda e: e.std(ddof=1) / len(e),
         },
     ),
     "paired_t": Exercise(

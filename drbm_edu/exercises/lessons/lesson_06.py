@@ -69,6 +69,10 @@ def _cd_sums(v: Array, h: Array, v2: Array, h2: Array) -> tuple[Array, ...]:
     return v.T @ h - v2.T @ h2, v.sum(axis=0) - v2.sum(axis=0), h.sum(axis=0) - h2.sum(axis=0)
 
 
+def _cd_of_means(*phases: Array) -> rbm.Slopes:
+    return rbm.cd_gradient(*(rows.mean(axis=0, keepdims=True) for rows in phases))
+
+
 def _cd_plus(v: Array, h: Array, v2: Array, h2: Array) -> tuple[Array, ...]:
     grad_W = v.T @ h / len(v) + v2.T @ h2 / len(v2)
     return grad_W, v.mean(axis=0) + v2.mean(axis=0), h.mean(axis=0) + h2.mean(axis=0)
@@ -116,6 +120,7 @@ EXERCISES = {
             "Paper B misprints a plus for W. Subtract the dreams there too.": _cd_plus_for_W,
             "Divide each sum by its number of rows.": _cd_over(lambda v: 1),
             "Divide the dreams' sum by their own number.": _cd_over(len),
+            "Multiply v by h in each row, and only then take the mean.": _cd_of_means,
         },
         parts=("grad_W", "grad_b", "grad_c"),
     ),

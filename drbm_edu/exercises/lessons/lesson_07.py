@@ -49,6 +49,7 @@ EXERCISES = {
         goal="Work it out.",
         mistakes={
             "That is for class 1. With class 0, the top δ is 0 − P.": f"(1 − P) {WAY_DOWN} x",
+            "The sign is reversed: the top δ is the truth minus P.": f"P {WAY_DOWN} x",
             "That is δ₁. Multiply it by the value below the weight.": f"−P {WAY_DOWN}",
             "Each step down multiplies by the slope of a sigmoid, q(1 − q).": "−P w₃ w₂ x",
         },

@@ -3,7 +3,7 @@
 from scipy.special import expit
 
 from ...formulas.stack import conventional, gaussian, moments, shrinkage
-from ..cases import between, random_arrays
+from ..cases import Array, between, random_arrays
 from ..checker import Exercise
 from ..paper import PaperExercise
 from ..verdict import Function
@@ -11,6 +11,11 @@ from ..verdict import Function
 
 def _bipolar_moments(scale: int = 4, power: int = 2) -> Function:
     return lambda p, w, c: ((2 * p - 1) @ w + c, scale * p * (1 - p) @ w**power)
+
+
+def _mean_and_spread(p: Array, w: Array, c: float) -> tuple[float, float]:
+    mean, variance = _bipolar_moments()(p, w, c)
+    return mean, variance**0.5
 
 
 def _layer_with(shrink: Function) -> Function:
@@ -25,6 +30,7 @@ EXERCISES = {
             "Those are B.13 and B.14. Here an input that is off is −1.": moments,
             "−1 and +1 lie further apart than 0 and 1, and vary more.": _bipolar_moments(scale=1),
             "Scaling by w multiplies a variance by w².": _bipolar_moments(power=1),
+            "That is ρ. The variance is ρ², so take no root.": _mean_and_spread,
         },
         parts=("mean", "variance"),
     ),

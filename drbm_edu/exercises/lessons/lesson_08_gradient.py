@@ -22,6 +22,7 @@ EXERCISES = {
             "That is the path through μ. Add the path through ρ².": _slope_in_p(np.zeros_like),
             "Use the slope of p(1 − p), not its value.": _slope_in_p(lambda p: p * (1 - p)),
             "The slope of p(1 − p) = p − p² is 1 − 2p.": _slope_in_p(lambda p: 1 - p),
+            "Check the sign of the path through ρ².": _slope_in_p(lambda p: 2 * p - 1),
             "B.14 has the squares of the weights.": _slope_in_p(power=1),
         },
     ),

@@ -49,6 +49,7 @@ EXERCISES = {
             "Keep the pixels that are known.": lambda v, missing, *rest: _fill_in(v, True, *rest),
             "The mask is the wrong way round.": lambda v, mask, *rest: _fill_in(v, ~mask, *rest),
             "The sigmoid is missing.": lambda v, mask, h, W1, b: np.where(mask, W1 @ h + b, v),
+            "The biases are missing.": lambda v, mask, h, W1, b: _fill_in(v, mask, h, W1, 0 * b),
         },
     ),
 }
