@@ -66,8 +66,8 @@ class CoverPad(Pad):
         """What `predict_proba` and `complete` give, from one run of mean field."""
         model = self._model
         parameters = model.W_, model.U_, model.b_, model.c_, model.d_
-        row = x[None].astype(model.W_.dtype)
-        scores, filled = by_mean_field(row, missing[None], *parameters, model.unit_)
+        seen = np.where(missing, 0, x).astype(model.W_.dtype)
+        scores, filled = by_mean_field(seen[None], missing[None], *parameters, model.unit_)
         return softmax(scores[0]), filled[0]
 
     def _rival(self, chances: np.ndarray) -> int:
