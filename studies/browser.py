@@ -22,15 +22,19 @@ ROOT = Path(__file__).resolve().parents[1]
 STORED = Path(__file__).with_suffix(".json")
 WIDTH, HEIGHT = 1280, 720
 SLIDERS, MOVES = 2, 4  # for each explorer, and for each slider
-ERRORS = ".jp-OutputArea [data-mime-type$='.error'], .drbm-alarm"
-NAMES = """[...document.querySelectorAll(".drbm-explorer")]
-    .map(explorer => explorer.className.match(/drbm-(?!explorer)(\\w+)/)[1])"""
-SCROLL_TO = """async selector => {
+# JupyterLab draws distant cells only when it has time, so these are read from the notebook's model.
+OUTPUTS = """jupyterapp.shell.currentWidget.content.widgets.flatMap((cell, index) =>
+    (cell.model.outputs?.toJSON() ?? []).map(output =>
+        [index, output.output_type, output.metadata?.drbm_edu?.explorer ?? null]))"""
+SCROLL_TO = """async ([cell, selector]) => {
+    const sleep = ms => new Promise(done => setTimeout(done, ms));
+    await jupyterapp.shell.currentWidget.content.scrollToItem(cell);
+    while (!document.querySelector(`${selector} img`)?.naturalWidth) await sleep(100);
     const explorer = document.querySelector(selector);
     // A cell gets its true height only when it comes into view, which moves those below it.
     for (let times = 0; times < 3; times++) {
         explorer.scrollIntoView();
-        await new Promise(done => setTimeout(done, 300));
+        await sleep(300);
     }
     return explorer.offsetHeight;
 }"""
@@ -102,9 +106,9 @@ RUN_AND_PAUSE = """async ([selector, seconds]) => {
 }"""
 
 
-def time_explorer(lab: Lab, name: str) -> dict:
+def time_explorer(lab: Lab, name: str, cell: int) -> dict:
     explorer, page = f".drbm-{name}", lab.page
-    height = page.evaluate(SCROLL_TO, explorer)
+    height = page.evaluate(SCROLL_TO, [cell, explorer])
     times = page.evaluate(SLIDER_TO_PICTURE, [explorer, SLIDERS, MOVES])
     sliders = {slider: round(median(each)) for slider, each in times.items()}
     result = {
@@ -125,9 +129,12 @@ def time_explorer(lab: Lab, name: str) -> dict:
 
 def screenshot(lab: Lab, path: Path) -> None:
     notebook = "document.querySelector('.jp-Notebook .jp-WindowedPanel-viewport')"
-    for _ in range(2):  # cells get their true heights as they come into view
-        lab.page.resize(WIDTH, lab.page.evaluate(f"{notebook}.scrollHeight") + 200)
-        time.sleep(1)
+    height = 0
+    # Cells are drawn, and get their true heights, as they come into view.
+    while height < (needed := lab.page.evaluate(f"{notebook}.scrollHeight")):
+        height = needed
+        lab.page.resize(WIDTH, height + 200)
+        time.sleep(2)
     lab.page.screenshot(path)
     lab.page.resize(WIDTH, HEIGHT)
 
@@ -177,13 +184,15 @@ def main() -> None:
             lab.open(number)
             if given.screenshots:
                 screenshot(lab, given.screenshots / f"{number}.png")
-            if lab.page.evaluate("errors => !!document.querySelector(errors)", ERRORS):
+            outputs = lab.page.evaluate(OUTPUTS)
+            if any(kind == "error" for _, kind, _ in outputs):
                 broken.append(number)
                 continue
             save("lesson_seconds", number, round(lab.seconds, 1))
-            names = lab.page.evaluate(NAMES) if number in given.explorers else []
-            for name in dict.fromkeys(names):
-                save("explorers", f"{number} {name}", time_explorer(lab, name))
+            # Of two explorers of one name in a lesson, the first is timed.
+            cells = {name: cell for cell, _, name in reversed(outputs) if name}
+            for name in sorted(cells, key=cells.get) if number in given.explorers else []:
+                save("explorers", f"{number} {name}", time_explorer(lab, name, cells[name]))
                 if given.screenshots:
                     lab.page.screenshot(given.screenshots / f"{number}_{name}.png")
     if broken:
