@@ -427,6 +427,8 @@ class RBM(Transformer):
         is_centred = is_on(self.centre, is_automatic and is_persistent)
         jumping = jumping_for(self.jumps, is_automatic, is_persistent)
         schedule = self._schedule(X.shape[0], is_persistent, is_centred)
+        # The valleys' shares of P follow the last few batches, unless those steps are tiny.
+        schedule = schedule._replace(is_smooth=jumping.is_allowed)
         training = Training([W, b, c], np.ones(X.shape[0]), schedule, rng, self.history_)
         training.advice = advice(gradient)
         if X_val is not None:

@@ -27,6 +27,8 @@ class Schedule(NamedTuple):
     warm_up_epochs: int = 0
     #: A fit whose loss is still above this half way has not begun to learn, and gets longer.
     plateau: float = np.inf
+    #: Whether a decaying rate falls after each batch, and not only after each epoch.
+    is_smooth: bool = False
 
 
 class Effort(NamedTuple):

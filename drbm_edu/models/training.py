@@ -117,8 +117,11 @@ class Training:
         size = 1 if self.epoch < self.schedule.warm_up_epochs else self.batch_size
         pieces = [shuffled[first : first + size] for first in range(0, self.n_rows, size)]
         # A short batch takes a shorter step, so that all rows weigh the same.
-        rate = self.rate()
-        return [Batch(rows, rate * len(rows) / self.batch_size) for rows in pieces]
+        rates = [self.rate() * len(rows) / self.batch_size for rows in pieces]
+        if self.schedule.decay and self.schedule.is_smooth:
+            batches_left = len(pieces) * (self.max_epochs - self.epoch)
+            rates = [rate * (1 - done / batches_left) for done, rate in enumerate(rates)]
+        return list(map(Batch, pieces, rates))
 
     def record(self, rows: np.ndarray, loss: float) -> None:
         """Add a batch's mean loss to the epoch's."""
