@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy import ndarray as Array
 from numpy.random import Generator
-from scipy.special import logsumexp, softmax
+from scipy.special import logsumexp
 
 from ..units import Unit
 from ..units.built_in import BITS
@@ -41,12 +41,6 @@ def annealed_log_partition(
     path = find_path(W, b, c, unit, visible, min(n_chains, MOST_PARTS), rng)
     log_weights, _ = anneal(path, path.first_state(n_chains, rng), betas(n_temperatures), rng)
     return float(logsumexp(log_weights) - np.log(n_chains))
-
-
-def resampled(path: Path, n_chains: int, n_temperatures: int, rng: Generator) -> Array:
-    """The v at which chains end, each picked as often as its weight says: nearly fair draws."""
-    log_weights, state = anneal(path, path.first_state(n_chains, rng), betas(n_temperatures), rng)
-    return state.v[rng.choice(n_chains, n_chains, p=softmax(log_weights))]
 
 
 def reversed_log_partition(

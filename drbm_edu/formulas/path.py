@@ -32,6 +32,9 @@ class State(NamedTuple):
     #: log P(v, h) under each part of the start, but for the states' own weights, which all share.
     by_part: Array
 
+    def rows(self, chosen: Array) -> "State":
+        return State(*(array[chosen] for array in self))
+
     def log_weight(self, beta: Array | float) -> Array:
         """The log of exp(−βE) · mean over the parts of P_part^(1 − β), for one β or one a row."""
         faded = np.reshape(1 - beta, (-1, 1)) * self.by_part

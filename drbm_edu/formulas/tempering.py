@@ -6,22 +6,23 @@ here hold the first rung of every ladder, then the second rung of every ladder, 
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray as Array
 from numpy.random import Generator
+from scipy.special import softmax
 
 from ..units import Unit
-from .annealing import resampled
+from .annealing import anneal
 from .path import Path, State, betas
 from .valleys import find_path
 
 STEPS_BETWEEN_DRAWS = 10
-# The rungs are moved after these steps, and stay put from then on.
-TUNING_STEPS = (10, 20, 40, 80)
 ANNEALING_STEPS = 200
 N_PARTS = 32
+N_SCOUTS = 64
 
 
 class Draws(NamedTuple):
@@ -38,18 +39,49 @@ def swap_chances(state: State, beta: Array, lower: Array, upper: Array) -> Array
     return np.exp(np.minimum(gain[lower] + gain[upper], 0))
 
 
+def even_rungs(path: Path, n_rungs: int, rng: Generator) -> Array:
+    """The β at which all swaps are refused about equally often (Syed and others, 2022).
+
+    A swap is refused as far as two chains differ in what they gain by the change of β.
+    """
+    steps = betas(ANNEALING_STEPS)
+    state = path.first_state(N_SCOUTS, rng)
+    barrier = [0.0]
+    for gap in pairwise(steps):
+        gains, state = anneal(path, state, np.array(gap), rng)
+        barrier.append(barrier[-1] + gains.std() + 1e-6)
+    return np.interp(np.linspace(0, barrier[-1], n_rungs), barrier, steps)
+
+
+def first_states(path: Path, rungs: Array, n_ladders: int, rng: Generator) -> State:
+    """Nearly fair draws for every rung: chains of AIS as they pass it, picked by their weights.
+
+    The valleys' shares differ from rung to rung, and swaps would take very long to put them right.
+    """
+    n_chains = len(rungs) * n_ladders
+    state = path.first_state(n_chains, rng)
+    log_weights = np.zeros(n_chains)
+    picked = [state.rows(np.arange(n_ladders))]
+    for low, high in pairwise(rungs):
+        steps = np.linspace(low, high, 2 + ANNEALING_STEPS // len(rungs))
+        gains, state = anneal(path, state, steps, rng)
+        log_weights += gains
+        picked.append(state.rows(rng.choice(n_chains, n_ladders, p=softmax(log_weights))))
+    return State(*map(np.concatenate, zip(*picked, strict=True)))
+
+
 class Ladders:
-    def __init__(self, path: Path, v: Array, n_rungs: int, rng: Generator) -> None:
+    def __init__(self, path: Path, rungs: Array, state: State, rng: Generator) -> None:
+        n_chains = len(state.v)
         self.path = path
         self.rng = rng
-        self.rungs = betas(n_rungs - 1)
-        self.state = path.state_at(v, rng)
-        self.places = np.arange(len(v)).reshape(n_rungs, -1)
+        self.rungs = rungs
+        self.state = state
+        self.places = np.arange(n_chains).reshape(len(rungs), -1)
         self.steps = 0
-        self.refusals = np.zeros(n_rungs - 1)
         # Whether each chain has been at β = 0 at all, and whether since it was last at β = 1.
-        self.has_been_hot = np.zeros(len(v), bool)
-        self.is_fresh = np.zeros(len(v), bool)
+        self.has_been_hot = np.zeros(n_chains, bool)
+        self.is_fresh = np.zeros(n_chains, bool)
         self.trips = 0
         self.renewed = 0.0
 
@@ -62,29 +94,20 @@ class Ladders:
         lower = self.places[first:-1:2]
         upper = self.places[first + 1 :: 2]
         chances = swap_chances(self.state, beta, lower.ravel(), upper.ravel()).reshape(lower.shape)
-        self.refusals[first::2] += 1 - chances.mean(axis=1)
         swaps = self.rng.random(chances.shape) < chances
         order = np.arange(self.places.size)
         order[lower[swaps]] = upper[swaps]
         order[upper[swaps]] = lower[swaps]
-        self.state = State(*(array[order] for array in self.state))
+        self.state = self.state.rows(order)
         self._count_trips(order)
         self.steps += 1
-
-    def tune(self) -> None:
-        """Move the rungs until all swaps are refused equally often (Syed and others, 2022)."""
-        barrier = np.concatenate([[0], np.cumsum(self.refusals + 0.01)])
-        evenly = np.linspace(0, barrier[-1], len(barrier))
-        self.rungs = np.interp(evenly, barrier, self.rungs)
-        self.refusals[:] = 0
 
     def top(self) -> Array:
         return self.state.v[self.places[-1]]
 
     def have_mixed(self) -> bool:
         """Whether the average chain has climbed once, and few draws come from one that has not."""
-        is_tuned = self.steps > TUNING_STEPS[-1]
-        return is_tuned and self.trips >= self.places.size and self.renewed > 0.9
+        return self.trips >= self.places.size and self.renewed > 0.9
 
     def _count_trips(self, order: Array) -> None:
         bottom, top = self.places[[0, -1]]
@@ -110,14 +133,11 @@ def draws(
 ) -> Draws:
     """Run the ladders until they have mixed, or for `max_steps`, and then draw from their tops."""
     n_ladders = int(np.clip(n_samples // 10, 4, 100))
-    # A chain can take very long to leave a shallow valley, so AIS deals out the first states.
     path = find_path(W, b, c, unit, visible, N_PARTS, rng)
-    v = resampled(path, n_rungs * n_ladders, ANNEALING_STEPS, rng)
-    ladders = Ladders(path, v, n_rungs, rng)
+    rungs = even_rungs(path, n_rungs, rng)
+    ladders = Ladders(path, rungs, first_states(path, rungs, n_ladders, rng), rng)
     while ladders.steps < max_steps and not ladders.have_mixed():
         ladders.step()
-        if ladders.steps in TUNING_STEPS:
-            ladders.tune()
     have_mixed = ladders.have_mixed()
     tops = []
     for _ in range(math.ceil(n_samples / n_ladders)):
