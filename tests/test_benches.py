@@ -26,7 +26,7 @@ def few(digits, monkeypatch):
     return few
 
 
-def test_every_row_of_paper_a_plans_our_stored_runs_and_guesses_their_length():
+def test_every_row_of_paper_a_plans_our_stored_runs_and_guesses_their_length(no_pixels):
     bench = widgets.PaperABench(seeds=3)
     assert len(paper_a_bench.PUBLISHED) == 18
     for row in paper_a_bench.PUBLISHED:
@@ -38,7 +38,7 @@ def test_every_row_of_paper_a_plans_our_stored_runs_and_guesses_their_length():
 
 
 @pytest.mark.parametrize(("table", "experiment"), [("I", "stacked"), ("II", "table-two")])
-def test_every_whole_row_of_paper_b_plans_our_stored_runs(table, experiment):
+def test_every_whole_row_of_paper_b_plans_our_stored_runs(table, experiment, no_pixels):
     inference = "both" if table == "I" else "gaussian"
     bench = widgets.PaperBBench(table=table, widths="whole", data="mnist", inference=inference)
     stored, planned = experiments.measured(experiment), []
@@ -50,14 +50,14 @@ def test_every_whole_row_of_paper_b_plans_our_stored_runs(table, experiment):
         assert 0.4 < bench.seconds(run) / stored[run.key]["seconds"] < 2.5
 
 
-def test_a_row_says_how_long_it_takes_before_it_loads_anything(monkeypatch):
+def test_a_row_says_how_long_it_takes_before_it_loads_anything(monkeypatch, no_pixels):
     monkeypatch.setattr(loading, "LOADED", {})
     monkeypatch.setattr(datasets, "load", lambda *_, **__: pytest.fail("It loaded data."))
     assert "minutes" in widgets.PaperABench(row="Table 1: Bernoulli").status
     assert "minutes" in widgets.PaperBBench(widths="whole", data="mnist").status
 
 
-def test_a_row_moves_the_controls_and_a_control_moves_the_row():
+def test_a_row_moves_the_controls_and_a_control_moves_the_row(no_pixels):
     bench = widgets.PaperABench(row="Table 3: 8 bins")
     wanted = {"data": "usps", "unit": "Binomial(8)", "n_hidden": 1000, "rate": 0.01, "patience": 10}
     assert wanted.items() <= bench.chosen.items()
@@ -84,7 +84,7 @@ def test_a_run_is_the_runners_and_stands_beside_the_published_one(few):
     assert f"Our stored seeds: {stored.mean():.2f} ± {stored.std():.2f}%" in bench.status
 
 
-def test_the_protocols_controls_reach_the_model_and_each_stall_is_marked(few):
+def test_the_protocols_controls_reach_the_model_and_each_stall_is_marked(few, no_pixels):
     bench = widgets.PaperABench(n_hidden=10, rate=0.05, patience=2, stalls=3, unit="Bipolar")
     bench.finish()
     settings = {"learning_rate": 0.5, "max_epochs": 2000, "patience": 2, "max_stalls": 3}
@@ -98,7 +98,7 @@ def test_the_protocols_controls_reach_the_model_and_each_stall_is_marked(few):
     assert len(marked) == 3
 
 
-def test_more_seeds_add_dots_and_reset_forgets_only_these_settings(few):
+def test_more_seeds_add_dots_and_reset_forgets_only_these_settings(few, no_pixels):
     bench = widgets.PaperABench(n_hidden=10, max_epochs=5)
     bench.finish()
     first = bench.ended()[0]
@@ -114,7 +114,7 @@ def test_more_seeds_add_dots_and_reset_forgets_only_these_settings(few):
     assert bench.runs.unit.tolist() == ["Bernoulli"] * 3
 
 
-def test_the_grid_picks_on_validation_and_hides_the_test_error_until_then(few):
+def test_the_grid_picks_on_validation_and_hides_the_test_error_until_then(few, no_pixels):
     bench = widgets.GridBench(patience=1)
     bench.step()
     assert "test error" not in bench.status
@@ -154,7 +154,7 @@ def test_paper_bs_table_has_the_papers_measures(few):
     assert "still misreads" in bench.error
 
 
-def test_all_five_fill_the_table_and_other_widths_have_their_own(few):
+def test_all_five_fill_the_table_and_other_widths_have_their_own(few, no_pixels):
     bench = widgets.PaperBBench(**TINY_B, layers="all five")
     bench.finish()
     filled = bench.table
@@ -167,7 +167,7 @@ def test_all_five_fill_the_table_and_other_widths_have_their_own(few):
     assert bench.table.equals(filled)
 
 
-def test_a_failed_download_is_shown_and_loses_nothing(few, monkeypatch):
+def test_a_failed_download_is_shown_and_loses_nothing(few, monkeypatch, no_pixels):
     def refuse(name, **_):
         raise OSError(f"Could not download {name}.")
 
@@ -208,7 +208,7 @@ def test_any_events_leave_a_true_status(name, few):
     bench.close()
 
 
-def test_a_slow_machine_gets_a_longer_guess(few, monkeypatch):
+def test_a_slow_machine_gets_a_longer_guess(few, monkeypatch, no_pixels):
     minutes = itertools.count(step=60)
     monkeypatch.setattr(shared, "time", SimpleNamespace(monotonic=lambda: next(minutes)))
     bench = widgets.PaperABench(n_hidden=10, max_epochs=5)

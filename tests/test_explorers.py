@@ -89,16 +89,17 @@ def test_a_finished_model_is_kept_and_an_abandoned_run_is_not(tiny):
     assert playground.runs[["seed", "epochs", "state"]].values.tolist() == [[0, 100, "finished"]]
 
 
-def test_one_press_trains_every_variant_and_one_that_diverges_stops_no_other(tiny):
+def test_one_press_trains_every_variant_and_one_that_diverges_stops_no_other(tiny, monkeypatch):
+    monkeypatch.setattr("drbm_edu.widgets.lessons.playground.N_EPOCHS", 30)
     playground = widgets.Playground(data=tiny, bins=16, learning_rate=10)
     run(playground, "All variants")
-    assert "Finished: epoch 100." in playground.status
+    assert "Finished: epoch 30." in playground.status
     assert "went on without binomial" in playground.error
     assert "lower learning rate" in playground.error
     runs = playground.runs.set_index("unit")
     assert runs.index.tolist() == ["bernoulli", "bipolar", "binomial", "rectified_linear"]
     assert runs.state["binomial"] == "failed"
-    assert runs.loc["bernoulli", ["epochs", "state"]].tolist() == [100, "finished"]
+    assert runs.loc["bernoulli", ["epochs", "state"]].tolist() == [30, "finished"]
     alone = widgets.Playground(data=tiny, learning_rate=10)
     alone.finish()
     assert np.array_equal(alone.model.W_, playground.models["bernoulli"].W_)

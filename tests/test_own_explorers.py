@@ -250,7 +250,8 @@ def test_reset_trains_a_gradient_that_was_edited_and_the_old_one_stays_on_the_me
         assert (f"Gradient: {choice}." in playground.status, playground.error) == (True, "")
 
 
-def test_a_run_that_changed_under_the_same_settings_gets_a_row_of_its_own(no_pixels):
+def test_a_run_that_changed_under_the_same_settings_gets_a_row_of_its_own(monkeypatch, no_pixels):
+    monkeypatch.setattr("drbm_edu.widgets.lessons.playground.N_EPOCHS", 10)
     names = notebook(SCALED.format("share") + "\nshare = 0")
     playground = widgets.Playground(gradient=names["gradient"], batch_size=500)
     for share in (0, 1, 1):
@@ -297,7 +298,7 @@ def test_the_dashed_curve_is_called_yours_only_if_it_is(no_pixels):
 
 
 TRAINERS = {
-    "Playground": (formulas.drbm.gradient, {}),
+    "Playground": (formulas.drbm.gradient, {"batch_size": 100}),
     "HybridExplorer": (formulas.drbm.gradient, {"dropout": 0.2}),
     "FilterExplorer": (formulas.rbm.cd_gradient, {"n_hidden": 9}),
     "StackExplorer": (formulas.stack.gradient, {"pretrain": False, "inference": "gaussian"}),

@@ -7,6 +7,7 @@ import io
 import itertools
 import weakref
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 from urllib.request import urlopen
 
@@ -22,6 +23,7 @@ from drbm_edu.widgets.engine import base as _base
 from drbm_edu.widgets.engine import live as _live
 from drbm_edu.widgets.engine import loading
 from drbm_edu.widgets.engine.frames import Blitter
+from drbm_edu.widgets.lessons import magnets, table_scores
 
 CLASSES = {name for name in widgets.__all__ if name[0].isupper()}
 EXPLORERS = sorted(
@@ -42,24 +44,34 @@ TEXTS = {
 
 
 @pytest.fixture(scope="module")
-def few_digits(digits):
-    parts = {name: getattr(digits, name)[:200] for name in ("X_train", "y_train", "X_val", "y_val")}
-    return replace(digits, **parts)
+def few_rows(digits):
+    """The first rows of each offline data set, by name."""
+    others = set(datasets.NAMES) - {*datasets.BENCHMARKS, "mnist-5k"}
+    whole = {"mnist-5k": digits} | {name: datasets.load(name) for name in others}
+    parts = "X_train", "y_train", "X_val", "y_val"
+    return {
+        name: replace(data, **{part: getattr(data, part)[:100] for part in parts})
+        for name, data in whole.items()
+    }
 
 
 @pytest.fixture(autouse=True)
-def quick_and_repeatable(monkeypatch, few_digits):
+def quick_and_repeatable(monkeypatch, few_rows):
     """Little data, and a clock that ticks when it is read, whatever the machine's speed."""
     ticks = itertools.count(step=0.03)
     monkeypatch.setattr(_live, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
     monkeypatch.setattr(_live, "someone_is_waiting", lambda: True)
     monkeypatch.setattr(_live, "STEP_SECONDS", 0.2)
     monkeypatch.setattr(_base, "REST_SECONDS", 1000)
-    monkeypatch.setitem(loading.LOADED, "mnist-5k", few_digits)
+    monkeypatch.setattr(table_scores, "DRBM", partial(DRBM, max_epochs=5))
+    monkeypatch.setattr(table_scores, "DBN", partial(DBN, max_epochs=1, pretrain_epochs=1))
+    monkeypatch.setattr(magnets, "N_TEMPERATURES", 2 * magnets.TEMPERATURES_A_PIECE)
+    monkeypatch.setattr(loading, "LOADED", few_rows)
 
 
 @pytest.fixture(scope="module")
-def models(few_digits, tmp_path_factory):
+def models(few_rows, tmp_path_factory):
+    few_digits = few_rows["mnist-5k"]
     X, y = few_digits.X_train, few_digits.y_train
     small = {"hidden_layers": (20, 10), "pretrain_epochs": 3, "random_state": 0}
     table = tmp_path_factory.mktemp("table") / "small.csv"
