@@ -67,11 +67,14 @@ def _lab_options(parser: ArgumentParser) -> None:
     add("folder", nargs="?", default="drbm-lessons", metavar="DIR", help="default: %(default)s")
     add("--from", dest="source", metavar="FOLDER", help="use these lessons; DIR remembers this")
     add("--no-solutions", action="store_true", help="leave the solutions out; DIR remembers this")
-    add("--fresh", metavar="LESSON", help="add a clean copy of one lesson, such as 04")
     add("--copy-only", action="store_true", help="do not start JupyterLab")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--fresh", metavar="LESSON", help="add a clean copy of one lesson, such as 04")
+    add("--colab", metavar="ADDRESS", help="write copies for Colab that install this git or wheel")
 
 
 def _lab(arguments: Namespace) -> None:
+    from .course import api_page
     from .course.lab import StudentFolder
     from .course.launch import open_in_jupyterlab
     from .course.lessons import number
@@ -79,7 +82,8 @@ def _lab(arguments: Namespace) -> None:
     source = None if arguments.source is None else _folder(arguments.source)
     folder = StudentFolder(_folder(arguments.folder), source, not arguments.no_solutions)
     fresh = None if arguments.fresh is None else folder.original(arguments.fresh)
-    if added := folder.lay_out():
+    for_colab = arguments.colab is not None
+    if added := folder.lay_out_for_colab(arguments.colab) if for_colab else folder.lay_out():
         print(f"Added {_listed([number(lesson) for lesson in added])}.")
     if folder.is_source_lost:
         print(
@@ -88,13 +92,19 @@ def _lab(arguments: Namespace) -> None:
     if not folder.solutions and (solved := folder.with_solutions()):
         names = _listed([number(lesson) for lesson in solved])
         print(f"There are still solutions in {names}. Use a new folder.")
+    if for_colab:
+        print(f"The copies are in {folder.path}. Before you hand them out, try one in Colab.")
+        return
     first = folder.first_lesson()
     if fresh:
         first = folder.add_fresh_copy(fresh)
         print(f"The clean copy is {first.name}.")
     advice = "" if folder.is_source_lost else " For a clean copy of one, add --fresh NUMBER."
     print(f"The lessons are in {folder.path}.{advice}", flush=True)
-    if not arguments.copy_only:
+    if arguments.copy_only:
+        api_page.write(folder.api_pages)
+    else:
+        api_page.write_meanwhile(folder.api_pages)
         open_in_jupyterlab(first, arguments.passed_on)
 
 

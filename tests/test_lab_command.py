@@ -1,5 +1,6 @@
 """`drbm-edu lab`, and the folder that it makes for a student."""
 
+import multiprocessing
 import re
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ from jupyterlab.labapp import LabApp
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from drbm_edu.cli import main
-from drbm_edu.course import lessons, links
+from drbm_edu.course import api_page, lessons, links
 from drbm_edu.course.lab import NO_SOLUTIONS
 
 
@@ -37,6 +38,7 @@ def test_jupyters_options_are_passed_on(tmp_path, monkeypatch):
     launched, folder = [], tmp_path / "my course"
     monkeypatch.setattr(LabApp, "launch_instance", launched.extend)
     theirs = ["--port", "8899", "--no-browser", "--ip=127.0.0.1", "--ServerApp.token", "x", "-y"]
+    monkeypatch.setattr(api_page, "write_meanwhile", lambda _: None)
     assert main(["lab", *theirs[:3], str(folder), *theirs[3:]]) == 0
     assert launched[-len(theirs) :] == theirs
     assert launched[1].endswith("00_start_here.ipynb")
@@ -56,10 +58,10 @@ def test_edits_are_kept(lab, tmp_path, capsys):
     assert lab() == []
     edited, fresh = tmp_path / LESSONS[4].name, tmp_path / f"{LESSONS[4].stem}_fresh.ipynb"
     clean = edited.read_bytes()
-    for path in (edited, fresh, tmp_path / "rise.css"):
+    for path in (edited, fresh, tmp_path / "nbval.cfg"):
         path.write_text("mine")
     assert lab("--fresh", "4") == [f"The clean copy is {fresh.stem}2.ipynb."]
-    assert edited.read_text() == fresh.read_text() == (tmp_path / "rise.css").read_text() == "mine"
+    assert edited.read_text() == fresh.read_text() == (tmp_path / "nbval.cfg").read_text() == "mine"
     assert fresh.with_stem(fresh.stem + "2").read_bytes() == clean
     assert main(["lab", str(tmp_path), "--fresh", "44"]) == 1
     assert "Choose from: 00, 01" in capsys.readouterr().err
@@ -125,6 +127,17 @@ def test_the_students_api_page_has_the_docstrings(lab, tmp_path):
     assert "cannot be imported" not in page
     for words in ("#### DRBM", "DRBM.predict_proba(X)", "\nload(name", "Parameters\n"):
         assert words in page
+
+
+@pytest.mark.slow
+def test_jupyterlab_starts_before_the_api_page_is_written(tmp_path, monkeypatch):
+    page, had_page = tmp_path / "docs/api.md", []
+    monkeypatch.setattr(LabApp, "launch_instance", lambda _: had_page.append(page.exists()))
+    assert main(["lab", str(tmp_path)]) == 0
+    for writer in multiprocessing.active_children():
+        if writer.name == "API page":
+            writer.join()
+    assert had_page == [False] and "#### DRBM" in page.read_text("utf-8")
 
 
 def test_code_and_mathematics_are_not_taken_for_links():

@@ -1,13 +1,29 @@
 """The API reference in plain Markdown, for a student's folder, where there is no Sphinx."""
 
 import inspect
+import multiprocessing
 import re
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
+
+from .writing import write_new
 
 SPHINX_BLOCK = re.compile(r"```\{eval-rst\}\n(.*?)```", re.DOTALL)
 AUTOMODULE = re.compile(r"automodule:: (\S+)\n((?: +:.*\n)*)")
+
+
+def write(pages: dict[Path, str]) -> None:
+    for path, text in pages.items():
+        write_new(path, without_sphinx(text))
+
+
+def write_meanwhile(pages: dict[Path, str]) -> None:
+    """Write them in another process, so that JupyterLab can start at once and stay small."""
+    if pages:
+        context = multiprocessing.get_context("spawn")
+        context.Process(target=write, args=(pages,), name="API page", daemon=True).start()
 
 
 def without_sphinx(page: str) -> str:

@@ -1,13 +1,10 @@
 """A lesson as one page of HTML, which prints well and needs no network."""
 
-import base64
 import html
-import mimetypes
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from string import Template
-from urllib.parse import unquote
 
 from nbconvert.filters.markdown import markdown2html_mistune
 from nbformat import NotebookNode
@@ -58,7 +55,7 @@ def _parts(cell: NotebookNode, folder: Path, solutions: bool) -> Iterator[str]:
     if has_tag(cell, "spoiler") and not solutions:
         yield LEFT_OUT
     elif cell.cell_type == "markdown":
-        yield _with_pictures(reading.prose(cell), cell.get("attachments", {}), folder)
+        yield links.with_pictures(reading.prose(cell), cell.get("attachments", {}), folder)
     elif is_exercise(cell):
         yield reading.listing(CHECK.sub("", cell.source))
     elif cell.cell_type == "code":
@@ -67,21 +64,4 @@ def _parts(cell: NotebookNode, folder: Path, solutions: bool) -> Iterator[str]:
         if cell.source.strip() and not only_draws:
             yield reading.listing(cell.source)
         for paragraph in paragraphs:
-            yield _with_pictures(paragraph, pictures, folder)
-
-
-def _with_pictures(text: str, attachments: dict[str, dict[str, str]], folder: Path) -> str:
-    """Put the pictures into the text itself, both attached ones and files beside the lesson."""
-
-    def address_for(file: str, section: str) -> str:
-        kind = mimetypes.guess_type(file)[0] or ""
-        if not kind.startswith("image/") or not (path := folder / unquote(file)).is_file():
-            return links.join(file, section)
-        return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
-
-    for name, pictures in attachments.items():
-        for kind, data in pictures.items():
-            text = text.replace(
-                f"(attachment:{name})", f"(data:{kind};base64,{''.join(data.split())})"
-            )
-    return links.rewrite(text, address_for)
+            yield links.with_pictures(paragraph, pictures, folder)

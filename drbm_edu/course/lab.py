@@ -6,14 +6,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from .._files import write_atomically
-from . import api_page, lessons, links
+from . import api_page, colab, lessons, links
 from .unsolved import unsolved
 from .writing import is_taken, template, write_new
 
 NO_SOLUTIONS = ".no-solutions"
 SOURCE_NOTE = "lessons-from.txt"
-# For `pytest --nbval`, and for slides.
-BESIDE_THE_LESSONS = ("conftest.py", "nbval.cfg", "rise.css")
+FOR_NBVAL = ("conftest.py", "nbval.cfg")
 # These pages hold answers, and are never copied for students.
 FOR_TEACHERS = ("homework.md", "teaching.md")
 
@@ -33,6 +32,8 @@ class StudentFolder:
             raise ValueError(f"{path} holds the original lessons. Choose another folder.")
         self.solutions = solutions and not self._was_made_without_solutions()
         self._pages_seen: set[str] = set()
+        #: Pages that are still to be written, since they import the whole package, which is slow.
+        self.api_pages: dict[Path, str] = {}
 
     def lay_out(self) -> list[Path]:
         """Copy whatever the folder lacks, and return the lessons that were added."""
@@ -45,10 +46,16 @@ class StudentFolder:
         added = [lesson for lesson in self.originals if not is_taken(self.path / lesson.name)]
         for lesson in self.originals:
             write_new(self.path / lesson.name, self._copy_of(lesson))
-        for name in BESIDE_THE_LESSONS:
+        for name in FOR_NBVAL:
             folder = self.source if (self.source / name).is_file() else self._stock
             write_new(self.path / name, (folder / name).read_bytes())
         write_new(self.path / "pytest.ini", template("pytest.txt"))
+        return added
+
+    def lay_out_for_colab(self, address: str) -> list[Path]:
+        """Like `lay_out`, with copies that install the course from this address."""
+        added = colab.write_copies(self.path, self.originals, address, self.solutions)
+        self._remember()
         return added
 
     def original(self, word: str) -> Path:
@@ -145,8 +152,11 @@ class StudentFolder:
         if name not in self._pages_seen:
             self._pages_seen.add(name)
             text = self._relinked(page.read_text("utf-8-sig"), page)
-            if not is_taken(copy := self.path / "docs" / name):
-                write_new(copy, api_page.without_sphinx(text))
+            copy = self.path / "docs" / name
+            if not api_page.SPHINX_BLOCK.search(text):
+                write_new(copy, text)
+            elif not is_taken(copy):
+                self.api_pages[copy] = text
         return page
 
 

@@ -1,7 +1,11 @@
 """Links in Markdown that lead to other files."""
 
+import base64
+import mimetypes
 import re
 from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import unquote
 
 # Code and mathematics are matched too, so that `f[0](x.T)` is never taken for a link.
 LINK = re.compile(
@@ -12,6 +16,7 @@ LINK = re.compile(
     """,
     re.VERBOSE,
 )
+IMAGE_TAG = re.compile(r"""(<img\b[^>]*?\bsrc=["'])([^"':]+)(?=["'])""")
 
 
 def rewrite(text: str, address_for: Callable[[str, str], str | None]) -> str:
@@ -32,6 +37,24 @@ def without_pages(text: str) -> str:
     def address_for(file: str, section: str) -> str | None:
         return None if file.endswith((".ipynb", ".md")) else join(file, section)
 
+    return rewrite(text, address_for)
+
+
+def with_pictures(text: str, attachments: dict[str, dict[str, str]], folder: Path) -> str:
+    """Put the pictures into the text itself, both attached ones and files beside the lesson."""
+
+    def address_for(file: str, section: str) -> str:
+        kind = mimetypes.guess_type(file)[0] or ""
+        if not kind.startswith("image/") or not (path := folder / unquote(file)).is_file():
+            return join(file, section)
+        return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+    for name, pictures in attachments.items():
+        for kind, data in pictures.items():
+            text = text.replace(
+                f"(attachment:{name})", f"(data:{kind};base64,{''.join(data.split())})"
+            )
+    text = IMAGE_TAG.sub(lambda tag: tag[1] + address_for(tag[2], ""), text)
     return rewrite(text, address_for)
 
 

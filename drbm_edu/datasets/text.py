@@ -27,5 +27,16 @@ def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
 
 
 def _detected(content: bytes) -> str:
-    found = chardet.detect(content, max_bytes=len(content) + 1, exclude_encodings=["utf-7"])
-    return found["encoding"] or "utf-8"
+    if b"\0" not in content and _is_utf8(content):
+        return "utf-8"
+    # Colab's kernel has chardet 5 loaded, which takes no options, and reads all of a file unasked.
+    options = {} if chardet.__version__.startswith("5.") else {"max_bytes": len(content) + 1}
+    return chardet.detect(content, **options)["encoding"] or "utf-8"
+
+
+def _is_utf8(content: bytes) -> bool:
+    try:
+        content.decode("utf-8")
+    except UnicodeDecodeError:
+        return False
+    return True
