@@ -8,6 +8,7 @@ from urllib.parse import quote
 from jupyterlab.labapp import LabApp
 
 SETTING = re.compile(r"[A-Z]\w*(\.\w+)+")  # such as ServerApp.token
+EXTENSIONS = Path(__file__).with_name("labextensions")
 
 
 def split_options(words: list[str]) -> tuple[list[str], list[str]]:
@@ -40,6 +41,7 @@ def open_in_jupyterlab(lesson: Path, passed_on: list[str]) -> None:
         f"--ServerApp.root_dir={lesson.parent}",
         f"--LabApp.default_url=/lab/tree/{quote(lesson.name)}",
         "--ContentsManager.pre_save_hook=drbm_edu.reopening.keep_pictures",
+        f"--LabApp.extra_labextensions_path={EXTENSIONS}",
         "--allow-root",  # for containers, where there is no other user
     ]
     LabApp.launch_instance(options + passed_on)

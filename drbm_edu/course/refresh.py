@@ -19,7 +19,6 @@ KERNEL = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-SLIDES = {"scroll": True, "margin": 0, "controls": False, "transition": "none"}
 # What a run or an editor leaves in a cell's metadata, and what `clean` works out anew.
 PASSING_STATE = ("execution", "collapsed", "scrolled", "trusted", "jupyter", "mystnb")
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
@@ -51,7 +50,6 @@ def clean(notebook: NotebookNode) -> None:
     """Keep each explorer's picture and drop its widget, which would open as "model not found"."""
     notebook.metadata.pop("widgets", None)
     notebook.metadata.update(KERNEL)
-    notebook.metadata.setdefault("rise", SLIDES)
     for cell in notebook.cells:
         for key in PASSING_STATE:
             cell.metadata.pop(key, None)
