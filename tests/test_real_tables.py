@@ -312,7 +312,7 @@ def test_a_late_cell_among_decimal_commas_is_read_as_an_early_one_is(cell, value
 
 
 def test_a_late_point_among_decimal_commas_is_refused():
-    with pytest.raises(ValueError, match="row 302, column 'x': '1.5' is not a number with ','"):
+    with pytest.raises(ValueError, match=r"row 302, column 'x': '1\.5' is not a number with ','"):
         read(under_many_commas("1.5;1,000;fir"))
 
 
