@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import mpmath as mp
@@ -45,6 +45,24 @@ def _in_mpmath(function: Formula, n_arguments: int) -> Callable[..., Number]:
     return sp.lambdify(blanks, function(*blanks) if blanks else function, "mpmath")
 
 
+@lru_cache(maxsize=4096)
+def _quotient(above: int, below: int, bits: int) -> Number:
+    """The same few fractions are wanted thousands of times."""
+    return mp.fdiv(above, below, prec=bits)
+
+
+@lru_cache(maxsize=4096)
+def _suits(named: Formula, number: Formula) -> bool:
+    """Whether the number has all that is assumed of the symbol, such as being positive."""
+    return all(getattr(number, f"is_{fact}") == holds for fact, holds in named.assumptions0.items())
+
+
+@lru_cache(maxsize=4096)
+def _entry(base: Formula, *at: float) -> str:
+    """Such as "W[1, 2]". sympy is slow to print a name."""
+    return f"{base}[{', '.join(f'{index:g}' for index in at)}]"
+
+
 class Instance:
     """One case to try. Each symbol gets its value when it is first needed."""
 
@@ -66,7 +84,7 @@ class Instance:
         if formula.is_Symbol or formula.is_Indexed:
             return bound[formula] if formula in bound else self._look_up(formula, bound)
         if formula.is_Rational:
-            return self._in_range(mp.mpf(formula.p) / formula.q, far)
+            return self._in_range(_quotient(formula.p, formula.q, mp.mp.prec), far)
         if formula is sp.zoo or formula is sp.nan:
             raise ZeroDivisionError
         if formula.is_Piecewise:
@@ -102,7 +120,7 @@ class Instance:
             raise TooHard  # exp of so large a number would fill the memory
         function = _in_mpmath(formula.func if parts else formula, len(parts))
         result = +mp.mpmathify(function(*parts))
-        return result if formula in (sp.oo, -sp.oo) else self._in_range(result, far)
+        return result if not parts and formula.is_infinite else self._in_range(result, far)
 
     @staticmethod
     def _in_range(number: Number, far: bool) -> Number:
@@ -114,10 +132,10 @@ class Instance:
 
     def _look_up(self, named: Formula, bound: Bound) -> Number:
         at = [self.value(index, bound) for index in getattr(named, "indices", [])]
-        key = f"{named.base}[{', '.join(f'{float(i):g}' for i in at)}]" if at else named.name
+        key = _entry(named.base, *map(float, at)) if at else named.name
         if key not in self.drawn:
             self._draw(named, key, at)
-        return mp.mpf(self.drawn[key].p) / self.drawn[key].q
+        return _quotient(self.drawn[key].p, self.drawn[key].q, mp.mp.prec)
 
     def _draw(self, named: Formula, key: str, at: list[Number]) -> None:
         """Try numbers until one meets the conditions. One on p[j] is for every entry of p."""
@@ -126,14 +144,12 @@ class Instance:
             for fact in self.given:
                 entries = (p for p in fact.atoms(sp.Indexed) if p.base == named.base)
                 tests += [(fact, dict(zip(p.indices, at, strict=False))) for p in entries]
-        facts = named.assumptions0.items()
         before = self.drawn
         for number in self._candidates(named, key, [fact for fact, _ in tests]):
             self.drawn = before | {key: number}
             self.operations += 10
             with suppress(*NO_VALUE):
-                is_allowed = all(getattr(number, f"is_{fact}") == holds for fact, holds in facts)
-                if is_allowed and all(self.value(*test) for test in tests):
+                if _suits(named, number) and all(self.value(*test) for test in tests):
                     return
         self.drawn = before
         raise TooHard
