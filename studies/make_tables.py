@@ -6,8 +6,10 @@ Usage: python studies/make_tables.py [--check]   (--check only reports which pag
 import json
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import tables_of_likelihood
 import tables_of_papers
@@ -20,6 +22,7 @@ HERE = Path(__file__).parent
 MARKED = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 # A pattern for a column's name, and the format of its numbers.
 DECIMALS = {"rmse": ".4f", r"error|entropy|sd$|mean|published|ours|(split|seed) \d": ".2f"}
+SPEED_TABLES = ("training", "models", "mathematics", "data", "lessons", "commands")
 
 
 def cell(column: str, value: object) -> str:
@@ -37,8 +40,32 @@ def markdown(frame: pd.DataFrame) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
+def at_each_size(values: Iterable[float | None]) -> str:
+    """Such as "0.071 → 0.39", to two digits, which is all that a second run repeats."""
+    rounded = (float(f"{value:.2g}") for value in values if value is not None)
+    return " → ".join(np.format_float_positional(value, trim="-") for value in rounded)
+
+
+def speeds(path: Path) -> Tables:
+    rows: dict[str, list[tuple[str, ...]]] = {table: [] for table in SPEED_TABLES}
+    for name, result in json.loads(path.read_text("utf-8")).items():
+        measured = result["measured"]
+        size = measured[0]["size"]
+        rows[result["table"]].append(
+            (
+                name,
+                f"{result['counted']}: {size:,}" if size else "",
+                at_each_size(each["seconds"] for each in measured),
+                at_each_size(each["megabytes"] for each in measured),
+                result["peer"],
+                at_each_size(each["seconds"] / each["peer_seconds"] for each in measured),
+            )
+        )
+    columns = ["job", "usual size", "seconds", "MB", "beside", "ratio"]
+    return {f"speed-{table}": pd.DataFrame(rows[table], columns=columns) for table in rows}
+
+
 def timings() -> Tables:
-    speed = json.loads((HERE / "speed.json").read_text("utf-8"))
     browser = json.loads((HERE / "browser.json").read_text("utf-8"))
     explorers = [
         (name, times["slider_ms"], times.get("pause_ms"), times.get("frames_a_second"))
@@ -46,8 +73,7 @@ def timings() -> Tables:
     ]
     runs = {name: experiments.results(name) for name in experiments.NAMES}
     costs = [(name, len(rows), round(rows.seconds.sum() / 60)) for name, rows in runs.items()]
-    return {
-        "speed": pd.DataFrame(speed, columns=["measure", "seconds", "result"]),
+    return speeds(HERE / "speed.json") | {
         "explorers": pd.DataFrame(
             explorers, columns=["explorer", "slider (ms)", "Pause (ms)", "frames a second"]
         ),

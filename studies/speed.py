@@ -1,166 +1,116 @@
-"""Time training on MNIST against learnergy, scikit-learn and PyTorch, and write speed.json.
+"""Time each public feature and command beside a peer, with its memory, and store it in speed.json.
 
-Use an idle machine. The peers are no dependency of the course, so install them first:
+Use an idle machine. With no names, it does the cases that the file lacks, so it resumes after a
+stop: delete the file to measure everything afresh. The rows against PyTorch and learnergy need
 
     pip install torch && pip install --no-deps learnergy
-    python studies/speed.py
 """
 
+import argparse
 import json
 import logging
-import os
-import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
-from functools import partial
+import tempfile
+import traceback
+from collections.abc import Sequence
+from contextlib import chdir
 from pathlib import Path
+from typing import TypedDict
 
-import numpy as np
-import torch
-from learnergy.models.bernoulli import DiscriminativeRBM
-from scipy import sparse
-from sklearn.neural_network import BernoulliRBM
-from threadpoolctl import threadpool_limits
+from benchmark import CASES
+from benchmark.cases import Case
+from benchmark.measuring import Measurement, measure
 
-from drbm_edu import DBN, DRBM, RBM, datasets, formulas, inference, units
+from drbm_edu.datasets import DataUnavailableError
 
-N_ROWS, N_HIDDEN, REPEATS = 10_000, 500, 3
-CORES = os.cpu_count() or 1
-MNIST = datasets.load("mnist")
-X, y = MNIST.X_train[:N_ROWS], MNIST.y_train[:N_ROWS]
-MEMORY_JOBS = {
-    "predicting all of MNIST, 1,000 hidden units": (
-        "m = DRBM(1000, max_epochs=0).fit(d.X_val, d.y_val)\n"
-        "m.predict_proba(np.vstack([d.X_train, d.X_val, d.X_test]))"
-    ),
-    "training a Gaussian 784-800-800-10 DBN": (
-        "DBN((800, 800), 'gaussian', pretrain_epochs=1, max_epochs=1).fit(*d.train_and_val())"
-    ),
-}
+STORED = Path(__file__).resolve().with_suffix(".json")
 
 
-def fastest(**jobs: Callable[[], object]) -> dict[str, float]:
-    """The jobs take turns, so that a slow spell of the machine does not favour one."""
-    best = dict.fromkeys(jobs, np.inf)
-    for _ in range(REPEATS):
-        for name, job in jobs.items():
-            time.sleep(0.3)  # the last job's threads spin for a while before they sleep
-            started = time.perf_counter()
-            job()
-            best[name] = min(best[name], time.perf_counter() - started)
-    return best
+class Result(TypedDict):
+    """All that make_tables.py needs for a case's row."""
+
+    table: str
+    peer: str
+    counted: str
+    measured: list[Measurement]
 
 
-def drbm_epoch(
-    batch: int, unit: units.Unit | str = "bernoulli", rows: tuple = (X, y), **own
-) -> None:
-    DRBM(N_HIDDEN, unit, batch_size=batch, max_epochs=1, random_state=0).fit(*rows, **own)
+Results = dict[str, Result]
 
 
-def learnergy_epoch(batch: int) -> None:
-    rows = torch.utils.data.TensorDataset(torch.from_numpy(X), torch.from_numpy(y))
-    DiscriminativeRBM(784, N_HIDDEN, 10).fit(rows, batch_size=batch, epochs=1)
+def line(case: Case, measured: Measurement) -> str:
+    size = f"{measured['size']:,} {case.counted}: " if case.size else ""
+    ratio = measured["seconds"] / measured["peer_seconds"]
+    memory = "" if measured["megabytes"] is None else f", {measured['megabytes']:g} MB"
+    return f"  {size}{measured['seconds']:g} s, {ratio:.2f} × {case.peer}{memory}"
 
 
-def dbn_epoch() -> None:
-    DBN((800, 800), pretrain_epochs=0, max_epochs=1, dropout=0, random_state=0).fit(X, y)
+def save(results: Results, path: Path) -> None:
+    """A case to a line, in the cases' order. A stop while writing leaves the old file whole."""
+    lines = [
+        f"{json.dumps(name, ensure_ascii=False)}: {json.dumps(results[name], ensure_ascii=False)}"
+        for name in CASES
+        if name in results
+    ]
+    new = path.with_name(f"{path.name}.new")
+    new.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8", newline="\n")
+    new.replace(path)
 
 
-def stack_epoch(unit: units.Unit | str, way: str) -> None:
-    DBN((500, 500), way, unit=unit, pretrain_epochs=0, max_epochs=1, random_state=0).fit(X, y)
+def run(cases: Sequence[Case], results: Results, path: Path) -> list[str]:
+    """Measure and save the cases one by one. Returns the names of those that failed."""
+    failed = []
+    for case in cases:
+        print(case.name, flush=True)
+        if case.lacks:
+            print(f"  Skipped: it needs {' and '.join(case.lacks)}.")
+            continue
+        try:
+            measured = measure(case)
+        except DataUnavailableError as error:
+            print(f"  Skipped: {error}")
+        except Exception:  # one broken case must not cost the others their turn
+            traceback.print_exc()
+            failed.append(case.name)
+        else:
+            results[case.name] = Result(
+                table=case.table, peer=case.peer, counted=case.counted, measured=measured
+            )
+            save(results, path)
+            print(*(line(case, each) for each in measured), sep="\n")
+    return failed
 
 
-def torch_epoch() -> None:
-    """The same network, loss, batches, momentum and weight decay as `dbn_epoch`."""
-    nn, rows, labels = torch.nn, torch.from_numpy(X), torch.from_numpy(y).long()
-    network = nn.Sequential(
-        nn.Linear(784, 800), nn.Sigmoid(), nn.Linear(800, 800), nn.Sigmoid(), nn.Linear(800, 10)
+def main(words: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    optimiser = torch.optim.SGD(network.parameters(), 0.2, momentum=0.9, weight_decay=1e-5)
-    for batch in torch.randperm(N_ROWS).split(100):
-        optimiser.zero_grad()
-        nn.functional.cross_entropy(network(rows[batch]), labels[batch]).backward()
-        optimiser.step()
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="a table's name, or any part of a case's name")
+    add("--list", action="store_true", help="only name the cases")
+    add("--output", type=Path, default=STORED, help="default: studies/speed.json")
+    arguments = parser.parse_args(words)
+    if unknown := [
+        name for name in arguments.names if not any(c.fits(name) for c in CASES.values())
+    ]:
+        parser.error(f"No case is named {unknown[0]!r}. --list names them.")
+    if arguments.list:
+        print(*(f"{case.table}: {case.name}" for case in CASES.values()), sep="\n")
+        return
 
-
-def rbm_epochs(batch: int) -> dict[str, Callable[[], object]]:
-    return {
-        "rbm": partial(RBM(N_HIDDEN, batch_size=batch, max_epochs=1).fit, X),
-        "sklearn": partial(BernoulliRBM(N_HIDDEN, batch_size=batch, n_iter=1).fit, X),
-    }
-
-
-def sparse_steps(n_words: int) -> Callable[[], object]:
-    """Steps on the same documents under a larger vocabulary, leaving out each epoch's copies."""
-    words = sparse.random(N_ROWS, 5000, 0.02, "csr", np.float32, random_state=0)
-    words.resize(N_ROWS, n_words)
-    steps = DRBM(50, batch_size=50, random_state=0).fit_steps(words, y)
-    next(steps)
-    return lambda: [next(steps) for _ in range(9)]
-
-
-def peak_megabytes(job: str) -> float:
-    """Linux's high-water mark for a whole new process, with Python and the data."""
-    script = (
-        f"import numpy as np\nfrom drbm_edu import *\nd = datasets.load('mnist')\n{job}\n"
-        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    )
-    return int(subprocess.check_output([sys.executable, "-c", script])) * 1024 / 1e6
-
-
-def ratio(name: str, top: float, bottom: float) -> dict[str, object]:
-    return {
-        "measure": name,
-        "seconds": f"{top:.3f} ÷ {bottom:.3f}",
-        "result": round(top / bottom, 2),
-    }
-
-
-def on_one_core() -> Iterator[dict[str, object]]:
-    for batch in (100, 10):
-        t = fastest(
-            ours=partial(drbm_epoch, batch),
-            peer=partial(learnergy_epoch, batch),
-            formula=partial(drbm_epoch, batch, gradient=formulas.drbm.gradient),
-            bipolar=partial(drbm_epoch, batch, "bipolar"),
-            bins=partial(drbm_epoch, batch, units.Binomial(8)),
-            **rbm_epochs(batch),
-        )
-        yield ratio(f"learnergy ÷ DRBM, batch {batch}", t["peer"], t["ours"])
-        yield ratio(f"formula ÷ fast twin, batch {batch}", t["formula"], t["ours"])
-        yield ratio(f"Bipolar ÷ Bernoulli, batch {batch}", t["bipolar"], t["ours"])
-        yield ratio(f"8 bins ÷ Bernoulli, batch {batch}", t["bins"], t["ours"])
-        yield ratio(f"BernoulliRBM ÷ RBM, batch {batch}", t["sklearn"], t["rbm"])
-    for unit in (units.Binomial(4), units.TruncatedGaussian()):
-        t = fastest(**{way: partial(stack_epoch, unit, way) for way in inference.NAMES})
-        yield ratio(f"quadrature ÷ conventional, 500-500, {unit}", t["gaussian"], t["conventional"])
-    t = fastest(
-        many=partial(drbm_epoch, 100, rows=(MNIST.X_train, MNIST.y_train)),
-        few=partial(drbm_epoch, 100, rows=(X[:5000], y[:5000])),
-        wide=sparse_steps(500_000),
-        narrow=sparse_steps(5000),
-    )
-    yield ratio("50,000 rows ÷ 5,000 rows", t["many"], t["few"])
-    yield ratio("sparse steps, 500,000 words ÷ 5,000", t["wide"], t["narrow"])
-
-
-def on_all_cores() -> Iterator[dict[str, object]]:
-    t = fastest(torch=torch_epoch, dbn=dbn_epoch, **rbm_epochs(100))
-    yield ratio(f"PyTorch ÷ DBN, fine-tuning 800-800, {CORES} threads", t["torch"], t["dbn"])
-    yield ratio(f"BernoulliRBM ÷ RBM, batch 100, {CORES} threads", t["sklearn"], t["rbm"])
+    path = arguments.output.resolve()
+    results = json.loads(path.read_text("utf-8")) if path.exists() else {}
+    if arguments.names:
+        cases = [case for case in CASES.values() if any(map(case.fits, arguments.names))]
+    else:
+        cases = [case for case in CASES.values() if case.name not in results]
+        print(f"{len(CASES) - len(cases)} of {len(CASES)} cases are already in {path}.")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
+        failed = run(cases, results, path)
+    if failed:
+        sys.exit(f"Failed: {'; '.join(failed)}")
 
 
 if __name__ == "__main__":
-    logging.disable()
-    rows = []
-    for threads, measure in [(1, on_one_core), (CORES, on_all_cores)]:
-        torch.set_num_threads(threads)
-        with threadpool_limits(threads):
-            rows += measure()
-    for name, job in MEMORY_JOBS.items():
-        megabytes = round(peak_megabytes(job))
-        rows.append({"measure": f"peak MB, {name}", "seconds": "", "result": megabytes})
-    report = json.dumps(rows, indent=1, ensure_ascii=False)
-    Path(__file__).with_name("speed.json").write_text(report + "\n", "utf-8")
-    print(report)
+    logging.disable()  # learnergy logs every epoch
+    main()

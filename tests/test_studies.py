@@ -11,14 +11,14 @@ from helpers import ROOT
 from drbm_edu import datasets
 from drbm_edu.experiments import Run
 
-SCRIPTS = [*(ROOT / "studies").glob("*.py"), *(ROOT / "figures").glob("*.py")]
+SCRIPTS = [*(ROOT / "studies").rglob("*.py"), *(ROOT / "figures").glob("*.py")]
 
 
 def test_no_script_uses_a_private_name():
     private = []
     for script in SCRIPTS:
         for node in ast.walk(ast.parse(script.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("drbm_edu"):
+            if isinstance(node, ast.ImportFrom) and str(node.module).startswith("drbm_edu"):
                 names = [*node.module.split("."), *(alias.name for alias in node.names)]
             elif isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
                 names = [node.attr]
