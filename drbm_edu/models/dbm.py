@@ -19,6 +19,7 @@ from .momentum import Momentum
 from .progress import Progress, run_to_end
 from .rbm import RBM
 from .rows import Matrix, Rows, dense, in_chunks
+from .running_means import RunningMeans
 from .settings import check_settings
 from .stacking import HalfLayer, pretrain
 from .training import Training
@@ -35,6 +36,7 @@ class Run(NamedTuple):
     #: The persistent chains: the states of each layer, the visible one first.
     dreams: list[np.ndarray]
     jumping: Jumping
+    means: RunningMeans
 
 
 @dataclass(eq=False, repr=False)
@@ -113,7 +115,7 @@ class DBM(Transformer):
             run.dreams[:] = dbm.gibbs_sweep(run.dreams, weights, biases, run.training.rng)
         grad_weights, grad_biases = dbm.gradient(data, run.dreams)
         if self.centre:
-            means = [q.mean(axis=0) for q in data]
+            means = run.means.before(data)
             grad_weights, grad_biases = dbm.centred(grad_weights, grad_biases, means)
         run.ascent.step(grad_weights + grad_biases, rate)
         reconstruction = dbm.conditional(0, data, weights, biases)
@@ -224,7 +226,8 @@ class DBM(Transformer):
         training = Training(parameters, row_weights, schedule, rng, self.history_, "joint training")
         ascent = Momentum(parameters, self.momentum, self.weight_decay)
         dreams: list[np.ndarray] = []
-        return Run(X, self._pretrain(X, dreams, rng), training, ascent, dreams, Jumping(self.jumps))
+        pretraining = self._pretrain(X, dreams, rng)
+        return Run(X, pretraining, training, ascent, dreams, Jumping(self.jumps), RunningMeans())
 
     def _pretrain(
         self, X: Matrix, dreams: list[np.ndarray], rng: np.random.Generator

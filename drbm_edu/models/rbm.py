@@ -21,6 +21,7 @@ from .machines import RBMachine
 from .momentum import Momentum
 from .own_gradient import Gradient, OwnGradient, advice
 from .rows import Matrix, Rows, dense, in_chunks
+from .running_means import RunningMeans
 from .settings import check_settings, check_sparsity, is_auto, is_on
 from .training import Progress, Training
 
@@ -63,8 +64,8 @@ class Run(NamedTuple):
     chains: Chains
     ascent: Momentum
     own_gradient: Gradient | None
-    #: The data's mean, if the steps are centred.
-    v_mean: np.ndarray | None
+    #: None unless the steps are centred.
+    means: RunningMeans | None
 
 
 @dataclass(eq=False, repr=False)
@@ -175,8 +176,9 @@ class RBM(Transformer):
         slopes = formulas.rbm.Slopes(*gradient(v, h, v_dream, h_dream))
         if self.sparsity:
             slopes.c[:] += SPARSITY_COST * (self.sparsity - h.mean(axis=0))
-        if run.v_mean is not None:
-            slopes = formulas.rbm.centred(slopes, run.v_mean, h.mean(axis=0))
+        if run.means:
+            v_mean, h_mean = run.means.before([v, h])
+            slopes = formulas.rbm.centred(slopes, v_mean, h_mean)
         # A persistent dream has nothing to do with this batch, so it is no reconstruction of it.
         reconstruction = self._down(Signal(h)) if run.chains.is_persistent else v_dream
         error = (v - reconstruction).ravel()
@@ -439,12 +441,12 @@ class RBM(Transformer):
         ascent = Momentum([W, b, c], momentum, self.weight_decay)
         sample_last = is_persistent or holds_states
         chains = Chains(self.k, rng, sample_last, is_persistent, jumping)
-        v_mean = np.asarray(X.mean(axis=0), X.dtype).ravel() if is_centred else None
+        means = RunningMeans() if is_centred else None
         if gradient is not None:
             first = dense(X[: schedule.batch_size])
             trial = self._phases(first, Chains(1, generator(0)))
             gradient = OwnGradient(gradient, "v, h, v_dream, h_dream", trial, W=W, b=b, c=c)
-        return Run(X, training, chains, ascent, gradient, v_mean)
+        return Run(X, training, chains, ascent, gradient, means)
 
     def _validation(self, X_val: Matrix, training: Training) -> dict[str, float]:
         """The likelihood after the epoch that is ending, if it is that epoch's turn."""
