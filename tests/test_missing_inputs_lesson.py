@@ -15,8 +15,8 @@ def test_the_odds_with_a_pixel_unseen():
 
 
 def test_filling_the_gaps():
-    assert_right("refill", lambda X, gap, H, W, b: X * ~gap + gap / (1 + np.exp(-b - H @ W.T)))
-    assert_wrong("refill", lambda X, gap, H, W, b: expit(H @ W.T + b), "seen")
+    assert_right("refill", lambda X, gap, M, W, b: X * ~gap + gap / (1 + np.exp(-b - M @ W.T)))
+    assert_wrong("refill", lambda X, gap, M, W, b: expit(M @ W.T + b), "seen")
 
 
 def test_the_margins():

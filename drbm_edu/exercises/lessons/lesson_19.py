@@ -16,8 +16,8 @@ def _gaps(rng: np.random.Generator, size: int) -> Array:
     return missing
 
 
-def _refill(X: Array, missing: Array, H: Array, W: Array, b: Array) -> Array:
-    return np.where(missing, expit(H @ W.T + b), X)
+def _refill(X: Array, missing: Array, M: Array, W: Array, b: Array) -> Array:
+    return np.where(missing, expit(M @ W.T + b), X)
 
 
 def _margins(alpha_3: Array, alpha_8: Array) -> Array:
@@ -45,15 +45,15 @@ EXERCISES = {
         },
     ),
     "refill": Exercise(
-        random_arrays(X="bri", missing=_gaps, H="prh", W="ih", b="i"),
+        random_arrays(X="bri", missing=_gaps, M="prh", W="ih", b="i"),
         _refill,
         {
-            "Keep the pixels that are seen.": lambda X, missing, H, W, b: expit(H @ W.T + b),
+            "Keep the pixels that are seen.": lambda X, missing, M, W, b: expit(M @ W.T + b),
             "The mask is the wrong way round.": (
-                lambda X, missing, H, W, b: _refill(X, ~missing, H, W, b)
+                lambda X, missing, M, W, b: _refill(X, ~missing, M, W, b)
             ),
             "The sigmoid is missing.": (
-                lambda X, missing, H, W, b: np.where(missing, H @ W.T + b, X)
+                lambda X, missing, M, W, b: np.where(missing, M @ W.T + b, X)
             ),
         },
     ),
