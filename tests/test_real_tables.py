@@ -299,6 +299,27 @@ def test_a_dataframes_dates_are_written_without_a_midnight(tmp_path):
     assert written[1:] == [["2024-03-01"], [""], ["2024-03-02 09:30:00"]]
 
 
+def test_cells_that_spell_one_number_each_come_back_as_they_were(tmp_path):
+    cells = ["0", "-0", "1.10", "1.1", "NA", "", "0.0", "1.10", "-0"]
+    rows = read_rows(opened(text_of(cells)))
+    assert rows.c.dtype == float
+    written = cells_in(write_rows(rows, tmp_path / "out.csv"))
+    assert [row[1] for row in written[1:]] == np.resize(cells, N).tolist()
+
+
+def test_the_note_on_an_encoding_quotes_the_first_word_that_could_be_wrong():
+    content = text_of(["Leeds", "in Düsseldorf", "Besançon"]).encode("utf-16")
+    assert "If 'Düsseldorf' is misspelled" in notes(read(content))
+
+
+def test_a_stream_that_comes_in_pieces_is_read_to_its_end():
+    class Trickle(io.BytesIO):
+        def read(self, size):
+            return super().read(min(size, 50))
+
+    assert len(read_table(Trickle(text_of([1.5, 2]).encode())).y) == N
+
+
 def under_many_commas(last_row):
     """The first rows suggest decimal commas, so pandas is given the column x to read as such."""
     rows = [f"{n},25;{n % 3},500;{'fir' if n % 2 else 'yew'}" for n in range(300)]

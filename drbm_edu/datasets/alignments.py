@@ -14,7 +14,7 @@ import numpy as np
 
 from .._checks import check_choice, check_count
 from .splits import shuffled
-from .text import decode
+from .text import decode, read_up_to
 from .wording import listed
 
 ALPHABETS = {"protein": "ACDEFGHIKLMNPQRSTVWY-", "dna": "ACGT-", "rna": "ACGU-"}
@@ -103,7 +103,7 @@ def _unpacked(path: Path) -> bytes:
     with path.open("rb") as file:
         try:
             is_packed = file.peek().startswith(b"\x1f\x8b")
-            content = (gzip.GzipFile(fileobj=file) if is_packed else file).read(MAX_BYTES + 1)
+            content = read_up_to(gzip.GzipFile(fileobj=file) if is_packed else file, MAX_BYTES + 1)
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise ValueError("it is cut short or damaged. Download it again.") from None
     if len(content) > MAX_BYTES:

@@ -1,9 +1,22 @@
 """From a file's bytes to its text."""
 
 import codecs
+import io
 import re
+from typing import BinaryIO
 
 import chardet
+
+WORD = re.compile(r"\w{0,12}[^\0-\x7f]\w{0,12}")
+PIECE = 2**16
+
+
+def read_up_to(file: BinaryIO | io.BufferedIOBase, n_bytes: int) -> bytes:
+    """As `file.read(n_bytes)`, which would set all that memory aside for even a tiny file."""
+    content = io.BytesIO()
+    while piece := file.read(min(PIECE, n_bytes - content.tell())):
+        content.write(piece)
+    return content.getvalue()
 
 
 def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
@@ -20,10 +33,17 @@ def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
         ) from None
     if not encoding and name.lower() not in ("ascii", "utf-8"):
         note = f"The file was read as {name}."
-        if word := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", text):
-            note += f" If {word[0]!r} is misspelled, name its encoding, such as cp1252."
+        if word := _first_word_beyond_ascii(text):
+            note += f" If {word!r} is misspelled, name its encoding, such as cp1252."
         notes.append(note)
     return text
+
+
+def _first_word_beyond_ascii(text: str) -> str:
+    """The letter is sought first, since trying each word in turn is slow."""
+    letter = re.search(r"[^\0-\x7f]", text)
+    word = letter and WORD.search(text, max(0, letter.start() - 12))
+    return word[0] if word else ""
 
 
 def _detected(content: bytes) -> str:

@@ -64,7 +64,15 @@ def as_either(cells: Sequence[str] | np.ndarray, point: str) -> np.ndarray:
     cells = np.asarray(cells, dtype=object)
     values = as_numbers(cells, point)
     unread = np.isnan(values)
-    values[unread] = as_numbers(cells[unread], OTHER_MARK[point])
+    values[unread] = by_other_mark(cells[unread], point)
+    return values
+
+
+def by_other_mark(unread: np.ndarray, point: str) -> np.ndarray:
+    """A second try at cells that this mark cannot read. One with no mark would only fail again."""
+    has_mark = np.array(["." in cell or "," in cell for cell in unread], bool)
+    values = np.full(len(unread), np.nan)
+    values[has_mark] = as_numbers(unread[has_mark], OTHER_MARK[point])
     return values
 
 

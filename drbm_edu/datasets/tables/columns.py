@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .cells import OTHER_MARK, as_numbers, composed, is_coded_gap, is_gap, spelled
+from .cells import as_numbers, by_other_mark, composed, is_coded_gap, is_gap, spelled
 
 MAX_CATEGORIES = 200
 N_EXAMINED = 1000  # distinct cells, where a sample will do
@@ -59,7 +59,7 @@ class Column:
                 self.codes = merged[self.codes]
             self.numbers = as_numbers(self.distinct, point)
             failed = np.isnan(self.numbers)
-            self.numbers[failed] = as_numbers(self.distinct[failed], OTHER_MARK[point])
+            self.numbers[failed] = by_other_mark(self.distinct[failed], point)
         else:
             failed = ~np.isfinite(self.distinct)
             self.numbers = np.where(failed, np.nan, self.distinct)

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..._checks import check_count
-from ..text import decode
+from ..text import decode, read_up_to
 from ..wording import listed, quoted, rows_named
 from .cells import composed, is_gap, is_number, lead_of_point, needs_proof, plain
 from .columns import LIST, Column
@@ -44,11 +44,11 @@ def name_and_content(path: Source) -> tuple[str, bytes]:
     """It stops reading one byte past the limit."""
     if isinstance(path, str | PathLike):
         with Path(path).expanduser().open("rb") as file:
-            return Path(path).name, file.read(MAX_TABLE_BYTES + 1)
-    name, content = str(getattr(path, "name", "the table")), path.read(MAX_TABLE_BYTES + 1)
-    if isinstance(content, str):
+            return Path(path).name, read_up_to(file, MAX_TABLE_BYTES + 1)
+    name = str(getattr(path, "name", "the table"))
+    if isinstance(path.read(0), str):
         raise TypeError(f'Open {name} in binary mode, "rb", or give its path.')
-    return name, content
+    return name, read_up_to(path, MAX_TABLE_BYTES + 1)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..._files import write_atomically
@@ -17,10 +18,11 @@ FORMULA = re.compile(r"\s*([=@]|[-+](?!-*$|[\d\s.,%]*$))")
 def remember_cells(rows: pd.DataFrame, cells: list[pd.Series]) -> None:
     """Keep the cells that their values do not spell: 1.10, which is 1.1, or NA, which is NaN."""
     kept: dict[str, dict[str, str]] = {}
-    numbers = rows.index.tolist()
     for (name, values), written in zip(rows.items(), cells, strict=True):
-        triples = zip(numbers, map(spelled, values.tolist()), written.tolist(), strict=True)
-        kept[name] = {f"{row} {text}": cell for row, text, cell in triples if text != cell}
+        texts = _texts(values)
+        differs = texts != written.to_numpy()
+        triples = zip(rows.index[differs].tolist(), texts[differs], written[differs], strict=True)
+        kept[name] = {f"{row} {text}": cell for row, text, cell in triples}
     rows.attrs["cells"] = json.dumps(kept)  # pandas copies attrs at each step, but not a string
 
 
@@ -31,10 +33,18 @@ def remembered(rows: pd.DataFrame) -> dict[str, dict[str, str]]:
 
 def own_cells(column: pd.Series, kept: dict[str, str] | None) -> list[str]:
     """Each value as text, or as the file's own cell if it is still as it was read."""
-    texts = [spelled(value) for value in column.tolist()]
+    texts = _texts(column).tolist()
     if not kept:
         return texts
     return [kept.get(f"{row} {text}", text) for row, text in zip(column.index, texts, strict=True)]
+
+
+def _texts(column: pd.Series) -> np.ndarray:
+    """Each value as a cell. Numbers are slow to spell, so one that comes again is spelled once."""
+    if column.dtype != np.float64:
+        return np.array([spelled(value) for value in column.tolist()], object)
+    codes, bits = pd.factorize(column.to_numpy().view(np.int64))  # as bits, 0 and −0 stay apart
+    return np.array([spelled(value) for value in bits.view(np.float64).tolist()], object)[codes]
 
 
 def write_rows(rows: pd.DataFrame, path: str | PathLike[str]) -> Path:
