@@ -20,10 +20,6 @@ OFFLINE = "mnist-5k"
 FRAME_SECONDS = 0.05  # each epoch is drawn
 PACE_EPOCHS = 15  # the newest, from which this machine's pace is judged
 LAST_SHARE = 0.1  # of a run that outlasts the guess, taken to be still to come
-STYLE = """<style>
-.drbm-runs .drbm-bench :is(th, td) { padding: 0 5px; }
-.drbm-runs .drbm-bench td { white-space: nowrap; }
-</style>"""
 WHOLE_PLAN = 10_000  # more epochs than the opening plan has
 
 
@@ -131,7 +127,7 @@ class Bench(LiveExplorer):
         """Put a table of text under the picture."""
         self.table = table
         cells = table.to_html(index=False, border=0, classes="drbm-bench")
-        self._table.value = "" if table.empty else STYLE + cells
+        self._table.value = "" if table.empty else cells
 
     # The training.
 

@@ -63,7 +63,8 @@ class FamilyExplorer(LiveExplorer):
         motif.set_title("the strongest hidden unit")
         heights = [self._baseline, self._baseline + 15]
         for row in self.compared():
-            curve.plot(np.arange(len(row.history)) + 1, row.history, **row.look)
+            epochs = np.arange(row.epochs) + 1
+            curve.plot(epochs, row.history, marker="o" if row.epochs == 1 else "", **row.look)
             heights += row.history
         curve.axhline(self._baseline, color="k", linestyle=":", label="commonest letter")
         low = 10 * ((min(heights) - 4) // 10)
