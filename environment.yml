@@ -6,7 +6,7 @@ dependencies:
   - python>=3.11
   - anywidget>=0.9.21
   - biopython>=1.84
-  - chardet>=7.4
+  - chardet>=5.2
   - ipykernel>=6.17.1
   - ipython>=7.34
   - ipywidgets>=7.7.1
@@ -26,7 +26,7 @@ dependencies:
   - pillow>=10
   - pooch>=1.8
   - python-calamine>=0.4
-  - requests>=2.33
+  - requests>=2.32.3
   - scikit-learn>=1.6.1
   - scipy>=1.16.3
   - sympy>=1.14

@@ -22,7 +22,7 @@ def for_pip(address: str) -> str:
     parts = urlsplit(address)
     if address.startswith("git@") or parts.scheme in ("ssh", "git+ssh"):
         raise ValueError("Colab has no SSH key. Give the repository's https:// address.")
-    if parts.hostname == "github.com" and ("/blob/" in parts.path or "/tree/" in parts.path):
+    if parts.hostname and ("/blob/" in parts.path or "/tree/" in parts.path):
         raise ValueError(
             f"{address} is a web page. Give the repository's own address, with @BRANCH after it "
             "if need be, or the address from which a wheel downloads."
