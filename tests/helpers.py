@@ -1,4 +1,5 @@
 import os
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,10 @@ FINITE_UNITS = {
     units.States([-1, 0, 2.5], [1, 4, 0.5]): ([-1, 0, 2.5], [1, 4, 0.5]),
 }
 UNITS = [*FINITE_UNITS, units.RectifiedLinear(), units.TruncatedGaussian(), units.Gaussian()]
+
+beyond_chardet_5 = pytest.mark.xfail(
+    version("chardet").startswith("5."), reason="Colab's chardet guesses fewer encodings"
+)
 
 
 def skip_or_fail(reason):

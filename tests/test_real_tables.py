@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import beyond_chardet_5
 from openpyxl import load_workbook
 from test_tables import opened, workbook
 
@@ -39,7 +40,7 @@ def notes(table):
         ("mac_roman", "Besançon Córdoba Düsseldorf"),
         ("cp850", "Besançon Córdoba Düsseldorf"),
         ("cp1250", "Łódź Kraków Gdańsk"),
-        ("cp852", "Łódź Kraków Gdańsk"),
+        pytest.param("cp852", "Łódź Kraków Gdańsk", marks=beyond_chardet_5),
     ],
 )
 def test_a_code_page_is_guessed_with_a_note_or_named_without_one(encoding, towns):

@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import beyond_chardet_5
 from openpyxl import Workbook
 
 from drbm_edu.datasets import describe_table, list_sheets, read_rows, read_table, write_rows
@@ -79,9 +80,13 @@ def test_every_form_reads_as_the_clean_file(form, label):
 
 
 @pytest.mark.parametrize("word", ["≥5", "✓", "é", "Å", "°C", "猫"])
-def test_unicode_is_always_recognised(word):
+@pytest.mark.parametrize(
+    "encodings",
+    ["utf-8 utf-8-sig utf-16", pytest.param("utf-16-le utf-16-be", marks=beyond_chardet_5)],
+)
+def test_unicode_is_always_recognised(word, encodings):
     text = csv(size=np.arange(60) / 8, species=["x", word] * 30)
-    for encoding in ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]:
+    for encoding in encodings.split():
         assert read(text.encode(encoding)).y[1] == word, encoding
 
 
@@ -261,7 +266,7 @@ def beside_classes(cells):
 
 WHOLE = {"categories": True, "allow_empty": True}
 NOTES = {
-    "Windows-1252": (FORMS["cp1252"], {}),
+    "If 'größe' is misspelled, name its encoding": (FORMS["cp1252"], {}),
     "decimal marks": (EUROPEAN, {}),
     "starts in row 3": (FORMS["title"], {}),
     "split at spaces": (FORMS["aligned by spaces"], {}),
