@@ -132,6 +132,10 @@ def test_the_log_of_a_mean_must_not_overflow():
         ("swap_ratio", "exp((E_2 - E_1)(gamma - beta))", None),
         ("swap_ratio", "e^((beta - gamma)(E_2 - E_1))", "before over after"),
         ("swap_ratio", "e^(beta E_1 - beta E_2 - gamma E_1 + gamma E_2)", "one exponential"),
+        ("jump_ratio", "q / ((1 - q) e^(2b))", None),
+        ("jump_ratio", "exp(-2b) / (1/q - 1)", None),
+        ("jump_ratio", "1 / e^(2b)", "Metropolis's ratio"),
+        ("jump_ratio", "e^(2b) (1/q - 1)", "from down to up"),
     ],
 )
 def test_the_paper_exercises(name, line, advice):

@@ -83,6 +83,22 @@ EXERCISES = {
             ),
         },
     ),
+    "jump_ratio": PaperExercise(
+        "b q R Z",
+        "(e^(R − b) / (Z (1 − q))) / (e^(R + b) / (Z q))",
+        "e^(−2 b) q / (1 − q)",
+        goal="Cancel all that the two modes share.",
+        finished=without("R Z"),
+        mistakes={
+            "That is the jump from down to up. Put the offered mode on top.": "e^(2 b) (1 − q) / q",
+            "That is Metropolis's ratio. Divide each probability by its chance of an offer.": (
+                "e^(−2 b)"
+            ),
+            "Divide each probability by its chance of an offer, and do not multiply.": (
+                "e^(−2 b) (1 − q) / q"
+            ),
+        },
+    ),
     "log_mean_exp": Exercise(
         _log_weights,
         _log_mean_exp,

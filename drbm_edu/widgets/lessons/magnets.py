@@ -50,6 +50,7 @@ class MagnetExplorer(LiveExplorer):
         Setting("T", "temperature", 2.27, [1.5, 1.8, 2.0, 2.27, 2.5, 3.0, 3.5, 5.0]),
         Setting("n_hidden", "hidden units", 64, [1, 4, 16, 32, 64]),
         Setting("biases", "learn biases", False, False),
+        Setting("jumps", "jump", False, False),
         SEED,
     )
 
@@ -59,7 +60,7 @@ class MagnetExplorer(LiveExplorer):
         self._n_lattices = n_lattices
         self._n_chains = n_chains
         panels = (0.5, 0.5, 1, 1, 1)
-        super().__init__(settings=settings, panels=panels, head_start=4, compare=True)
+        super().__init__(settings=settings, panels=panels, head_start=2, compare=True)
 
     def start(self) -> Run:
         self.magnet = Magnet(self.chosen["T"])
@@ -70,6 +71,7 @@ class MagnetExplorer(LiveExplorer):
         self.model = RBM(
             self.chosen["n_hidden"],
             persistent=True,
+            jumps=self.chosen["jumps"],
             unit="bipolar",
             visible="bipolar",
             learning_rate=0.01,
