@@ -40,6 +40,7 @@ def _parser(command: str) -> ArgumentParser:
     commands = {
         "lab": ("open the course in JupyterLab", _lab_options, _lab),
         "homework": ("write an nbgrader course from the exercises", _homework_options, _homework),
+        "problems": ("write a problem set, varied for each student", _problems_options, _problems),
         "handout": ("write lessons as pages to print", _handout_options, _handout),
         "refresh": ("rerun edited lessons, and save them clean", _refresh_options, _refresh),
         "fetch": ("download the benchmarks to DRBM_EDU_DATA", _fetch_options, _fetch),
@@ -131,6 +132,29 @@ def _homework(arguments: Namespace) -> None:
     assignments = homework.write_course(folder, chosen, arguments.part)
     print('If you lack nbgrader, run this in the checkout: pip install ".[homework]"')
     print(f"Next, in {folder}, run: nbgrader generate_assignment {assignments[0]}")
+
+
+def _problems_options(parser: ArgumentParser) -> None:
+    parser.epilog = "To add a student, run it again. No paper, solution or mark is ever changed."
+    add = parser.add_argument
+    add("folder", metavar="DIR", help="the course's folder")
+    add("students", metavar="CLASS", help="a file of ids: one to a line, or a CSV or xlsx table")
+    add("bank", metavar="BANK", help="a folder of problems, such as problems/ in the checkout")
+    add("chosen", nargs="*", metavar="PROBLEM", help="a lesson's number or a name (default: all)")
+    add("--name", default="ps1", help="the assignment's name (default: %(default)s)")
+    add("--column", metavar="HEADING", help="the column of CLASS that holds the ids")
+
+
+def _problems(arguments: Namespace) -> None:
+    from .course import class_list, problem_files, problem_sets
+
+    folder = _folder(arguments.folder)
+    chosen = problem_files.choose(_folder(arguments.bank), arguments.chosen)
+    students = class_list.read_ids(Path(arguments.students), arguments.column)
+    problem_sets.write_set(folder, arguments.name, chosen, students)
+    print(f"Give each student their own folder of {folder / 'papers'}, and nothing else.")
+    print(f"Put what comes back in submitted/STUDENT/{arguments.name}/.")
+    print(f"Then, in {folder}, run: nbgrader autograde {arguments.name}")
 
 
 def _handout_options(parser: ArgumentParser) -> None:

@@ -9,6 +9,9 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from .lessons import has_tag
+from .problem_files import OWN_TEXT, Places
+
 log = logging.getLogger(__name__)
 # nbgrader ends an endless loop with an interrupt. If one of these clauses swallowed it, the later
 # answers would never run. Raising it again from a trace function works too, but is far less plain.
@@ -16,6 +19,7 @@ SWALLOWS = re.compile(r"(?m)^([ \t]*)except\b(?= *:| .*\b(BaseException|Keyboard
 DELETED = "**The answer cell for `{name}` was deleted, and no other cell defines it.**"
 # Each given cell that was handed in, by its name, with the student's own cells that follow it.
 Groups = dict[str, list[NotebookNode]]
+Cells = dict[str, NotebookNode]  # by name
 Resources = dict[str, Any]
 
 
@@ -40,8 +44,13 @@ def restore_cells(notebook: NotebookNode, resources: Resources) -> tuple[Noteboo
     """Put the given cells back in order, once each. A student's own cell stays where it was."""
     paper = resources["nbgrader"]
     student = paper["student"]
-    released = nbformat.read(Path("release", paper["assignment"], f"{paper['notebook']}.ipynb"), 4)
-    given = {_name(cell): cell for cell in released.cells}
+    places = Places(Path(), paper["assignment"])
+    if places.problems.is_dir():
+        given = _cells_by_name(_own_paper(places, student))
+        _restore_own_text(notebook, given, student)
+        _swap_checks_for_tests(notebook, given, _cells_by_name(places.source))
+    else:
+        given = _cells_by_name(Path("release", paper["assignment"], f"{paper['notebook']}.ipynb"))
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.source = SWALLOWS.sub(r"\1except KeyboardInterrupt: raise\n\g<0>", cell.source)
@@ -51,7 +60,7 @@ def restore_cells(notebook: NotebookNode, resources: Resources) -> tuple[Noteboo
     for name, cell in given.items():
         if name in groups:
             cells += groups[name]
-        elif _role(cell).get("grade") or _role(cell).get("locked"):
+        elif _role(cell).get("grade") or _role(cell).get("locked") or has_tag(cell, OWN_TEXT):
             log.warning(f"{student}: put back the cell {name}.")
             cells.append(cell)
         elif _role(cell).get("solution") and not _answers(cell, notebook.cells):
@@ -61,7 +70,39 @@ def restore_cells(notebook: NotebookNode, resources: Resources) -> tuple[Noteboo
     return notebook, resources
 
 
-def _grouped(cells: list[NotebookNode], given: dict[str, NotebookNode], student: str) -> Groups:
+def _cells_by_name(path: Path) -> Cells:
+    return {_name(cell): cell for cell in nbformat.read(path, 4).cells}
+
+
+def _own_paper(places: Places, student: str) -> Path:
+    if not places.paper(student).is_file():
+        raise ValueError(
+            f"{student}: NOT marked, since there is no {places.paper(student)}. Give the folder in "
+            "submitted/ the name that the student has in papers/, or run drbm-edu problems again."
+        )
+    return places.paper(student)
+
+
+def _restore_own_text(notebook: NotebookNode, given: Cells, student: str) -> None:
+    """nbgrader restores only what is the same for everyone, which a student's variant is not."""
+    changed = []
+    for cell in notebook.cells:
+        original = given.get(_name(cell))
+        if original and has_tag(original, OWN_TEXT) and cell.source != original.source:
+            cell.source = original.source
+            changed.append(_name(cell))
+    if changed:
+        log.warning(f"{student}: not the text that they were given, in {', '.join(changed)}.")
+
+
+def _swap_checks_for_tests(notebook: NotebookNode, given: Cells, source: Cells) -> None:
+    """nbgrader would do this itself, but with a warning for each problem of each student."""
+    tests = {name: cell.source for name, cell in source.items() if _is_test(cell)}
+    for cell in [*notebook.cells, *given.values()]:
+        cell.source = tests.get(_name(cell), cell.source)
+
+
+def _grouped(cells: list[NotebookNode], given: Cells, student: str) -> Groups:
     group: list[NotebookNode] = []
     groups = {"": group}
     for cell in cells:

@@ -6,6 +6,8 @@ from .grading import check, grade, mark
 from .lending import yours_or_ours
 from .lessons import EXERCISES as _EXERCISES
 from .paper import PaperExercise, in_separate_factors, without
+from .problems import CodeProblem, DerivationProblem
+from .self_checks import check_example, check_lines
 from .verdict import Unfinished, Verdict, Wrong
 
 

@@ -41,7 +41,8 @@ class PaperExercise:
         The function's arguments, in order: names, as in `"v W alpha_0"`, or else sympy symbols,
         indexed symbols and undefined functions.
     question, answer
-        The formula to start from, and one finished form of it.
+        The formula to start from, and one finished form of it. With None for `answer`, the
+        exercise holds no secret, and a result may have no Σ, Π, integral or derivative at all.
     goal
         A sentence that says what a finished result looks like, for a student who stops short.
     finished
@@ -54,6 +55,8 @@ class PaperExercise:
     shorthands
         Definitions such as `"r = e^α"`, for the names that the lesson uses. Unlike those of
         `given`, they may stand in a finished result.
+    least_lines
+        How many different lines the student must write, besides those that name a piece.
     """
 
     symbols: Any
@@ -65,8 +68,12 @@ class PaperExercise:
     mistakes: Mapping[str, Formula] = field(default_factory=dict)
     given: Any = None
     shorthands: Any = None
+    least_lines: int = 1
 
     def __post_init__(self) -> None:
+        self._has_answer = self.answer is not None
+        if not self._has_answer:
+            self.answer = self.question  # which every true line equals just as well
         names = self.symbols.split() if isinstance(self.symbols, str) else list(self.symbols)
         sources = [self.question, self.answer, *listed(self.given), *listed(self.shorthands)]
         vocabulary = open_vocabulary(names, sources)
@@ -75,13 +82,14 @@ class PaperExercise:
         if not all(map(is_definition, self.shorthands)):
             raise ValueError('shorthands takes only definitions, such as "r = e^α".')
         self.given = as_conditions(self.given, vocabulary)
+        self._vocabulary = vocabulary
+        self.question = self.in_full(self.question, "question")
+        self.answer = self.in_full(self.answer, "answer")
+        self.mistakes = {why: self.in_full(f, "A mistake") for why, f in self.mistakes.items()}
 
-        def in_full(source: Formula, which: str) -> Formula:
-            return _put_in(self.shorthands, tidied(as_formula(source, which, vocabulary)))
-
-        self.question = in_full(self.question, "question")
-        self.answer = in_full(self.answer, "answer")
-        self.mistakes = {advice: in_full(f, "A mistake") for advice, f in self.mistakes.items()}
+    def in_full(self, source: Formula, which: str = "A line") -> Formula:
+        """One of the instructor's formulas, read, and with the shorthands put in."""
+        return _put_in(self.shorthands, tidied(as_formula(source, which, self._vocabulary)))
 
     def judge(self, name: str, function: Function, seed: int) -> None:
         """Raise `Wrong` or `Unfinished`, unless every line is true and the last is finished."""
@@ -116,9 +124,14 @@ class PaperExercise:
                 raise Wrong("\n".join([*said, *self._advice(written, working)]))
             before = this
         self._check_finished(tidied(written), working)
+        if len({str(row.formula) for row in sheet if row.mark == TICK}) < self.least_lines:
+            wanted = f"at least {self.least_lines} different lines that equal the question"
+            raise Wrong(f"Your result is right. Now show your working, in {wanted}.")
 
     @cached_property
     def _our_own_fault(self) -> str | None:
+        if not self._has_answer:
+            return None if self._left_to_do(self.question) else "finished must refuse the question."
         if not self._rule(self.question, self.answer, self._new_working()).holds:
             return "answer must equal question. Try the two in symbolic.steps."
         if self._left_to_do(self.answer) or not self._left_to_do(self.question):
@@ -174,7 +187,8 @@ class PaperExercise:
             raise Wrong(f"All that you wrote is true, but your result {left_to_do}.\n{self.goal}")
 
     def _left_to_do(self, result: Formula) -> str | None:
-        if extra := self._undone(result) - self._undone(self.answer):
+        may_stay = self._undone(self.answer) if self._has_answer else set()
+        if extra := self._undone(result) - may_stay:
             return f"still holds {min(extra)}"
         return None if self.finished(result) else "is not finished"
 

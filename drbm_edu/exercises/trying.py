@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .borrowing import watched
 from .cases import Case
 from .messages import crash, failure, shown
 from .verdict import Function, Unfinished, Wrong
@@ -25,7 +26,8 @@ def try_out(name: str, function: Function, case: Case, observe: Observer = as_re
         # Copies, since the function may write into them. A generator must move on, though.
         copies = [a if isinstance(a, np.random.Generator) else deepcopy(a) for a in arguments]
         try:
-            result = function(*copies)
+            with watched():
+                result = function(*copies)
         except Wrong:
             raise
         except (Exception, SystemExit) as error:
