@@ -24,7 +24,7 @@ def _tiles(rows: ArrayLike, columns: int) -> np.ndarray:
     squares = flat.reshape(-1, side, side).repeat(zoom, axis=1).repeat(zoom, axis=2)
     blanks = -len(flat) % columns  # to fill the last line
     framed = np.pad(squares, [(0, blanks), (0, gap), (0, gap)], constant_values=np.nan)
-    lines = [np.hstack(line) for line in framed.reshape(-1, columns, *framed.shape[1:])]
+    lines = [np.hstack(list(line)) for line in framed.reshape(-1, columns, *framed.shape[1:])]
     return np.pad(np.vstack(lines), (gap, 0), constant_values=np.nan)
 
 

@@ -191,7 +191,7 @@ class StatesExplorer(Explorer):
         elif isinstance(unit, units.DerivedUnit):
             (states, heights), continuous = unit.distribution(alpha), unit.continuous
         elif type(unit) is units.RectifiedLinear:
-            states = np.arange(ceiling(max(10, 5 * unit.mean(alpha))) + 1)
+            states = np.arange(ceiling(max(10, 5 * float(unit.mean(alpha)))) + 1)
             heights = np.exp(states * alpha - unit.log_partition(alpha))
         elif type(unit) in BELLS:
             states, continuous = BELLS[type(unit)], True
