@@ -8,6 +8,7 @@ from scipy.special import softmax
 from drbm_edu.exercises import CodeProblem
 
 LEVEL = "routine"
+STATES = [-4, -3, -2, -1, 1, 2, 3, 4]  # no 0, whose term would be easier
 
 
 def case(rng, size):
@@ -17,8 +18,8 @@ def case(rng, size):
 
 
 def variant(rng):
-    visible_states = sorted(rng.sample(range(-3, 5), 2))
-    hidden_states = sorted(rng.sample(range(-3, 5), 3))
+    visible_states = sorted(rng.sample(STATES, 2))
+    hidden_states = sorted(rng.sample(STATES, 3))
 
     def solution(W, b, c):
         energies = []

@@ -26,7 +26,7 @@ def variant(rng):
         symbols="u v b Z",
         given=[f"E(h) = -b u - ({alpha}) h"],
         question=f"(e^(-E({high})) / Z) / (e^(-E({low})) / Z + e^(-E({high})) / Z)",
-        goal="Write it in $u$ and $v$ alone, with no $E$, $Z$ or $b$.",
+        goal="Write it in u and v alone, with no E, Z or b.",
         without="Z b",
         steps=[
             (f"{weight(high)} / ({weight(low)} + {weight(high)})", "Put in the energy. Z cancels."),

@@ -6,6 +6,7 @@ from scipy.special import logsumexp
 from drbm_edu.exercises import CodeProblem
 
 LEVEL = "standard"
+STATES = [-4, -3, -2, -1, 1, 2, 3, 4]  # no 0, whose term would be easier
 
 
 def case(rng, size):
@@ -16,8 +17,8 @@ def case(rng, size):
 
 
 def variant(rng):
-    even_states = sorted(rng.sample(range(-3, 5), 2))
-    odd_states = sorted(rng.sample(range(-3, 5), 3))
+    even_states = sorted(rng.sample(STATES, 2))
+    odd_states = sorted(rng.sample(STATES, 3))
 
     def solution(x, W, U, c, d):
         alpha = x @ W + U + c  # a row for each class, and a column for each hidden unit

@@ -29,7 +29,7 @@ def variant(rng):
         """,
         symbols="α₀ α₁",
         question=" + ".join(shuffled),
-        goal=r"Write it as a factor with only $\alpha_0$ in it, times one with only $\alpha_1$.",
+        goal="Write it as a factor with only α₀ in it, times one with only α₁.",
         separate=("α₀", "α₁"),
         steps=[
             (" + ".join(terms), "Sort the terms by the first unit's state, and then the second's."),

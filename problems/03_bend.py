@@ -6,6 +6,7 @@ from scipy.special import softmax
 from drbm_edu.exercises import CodeProblem
 
 LEVEL = "standard"
+STATES = [-4, -3, -2, -1, 1, 2, 3, 4]  # no 0, whose term would be easier
 
 
 def case(rng, size):
@@ -14,7 +15,7 @@ def case(rng, size):
 
 
 def variant(rng):
-    states = np.array(sorted(rng.sample(range(-4, 6), 4)))
+    states = np.array(sorted(rng.sample(STATES, 4)))
     weights = rng.sample(range(1, 8), 4)
 
     def solution(alpha):

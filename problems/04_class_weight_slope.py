@@ -27,7 +27,7 @@ def variant(rng):
         symbols="U x",
         given=[f"f(t) = e^({low}t) + e^({high}t)"],
         question=f"d/dU log(f({alpha}) / (f({alpha}) + {odds} f({other_input}x)))",
-        goal="Write it in $U$ and $x$, with no derivative and no $f$.",
+        goal="Write it in U and x, with no derivative and no f.",
         steps=[
             (
                 f"d/dU log({own}) - d/dU log({own} + {other})",

@@ -6,6 +6,7 @@ from scipy.special import logsumexp, softmax
 from drbm_edu.exercises import CodeProblem
 
 LEVEL = "hard"
+STATES = [-4, -3, -2, -1, 1, 2, 3, 4]  # no 0, whose term would be easier
 
 
 def case(rng, size):
@@ -24,7 +25,7 @@ def case(rng, size):
 
 
 def variant(rng):
-    states = sorted(rng.sample(range(-3, 5), 3))
+    states = sorted(rng.sample(STATES, 3))
     trust = rng.randint(60, 95) / 100
 
     def solution(X, y, W, U, c, d):

@@ -32,7 +32,7 @@ def variant(rng):
         symbols="W",
         given=[f"F(v) = {-b}v - log(1 + e^({c} + v W))"],
         question=f"d/dW log(e^(-F({seen})) / (e^(-F({seen})) + e^(-F({unseen}))))",
-        goal="Write it in $W$, with no derivative and no $F$.",
+        goal="Write it in W, with no derivative and no F.",
         steps=[
             (f"d/dW (-F({seen})) - d/dW log{Z}", r"The log-likelihood is $-F(v) - \log Z$."),
             (

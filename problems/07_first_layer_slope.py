@@ -5,6 +5,7 @@ from scipy.special import expit
 from drbm_edu.exercises import CodeProblem
 
 LEVEL = "standard"
+STATES = [-4, -3, -2, -1, 1, 2, 3, 4]  # no 0, whose term would be easier
 
 
 def case(rng, size):
@@ -13,8 +14,8 @@ def case(rng, size):
 
 
 def variant(rng):
-    lower_states = sorted(rng.sample(range(-4, 5), 2))
-    upper_states = sorted(rng.sample(range(-4, 5), 2))
+    lower_states = sorted(rng.sample(STATES, 2))
+    upper_states = sorted(rng.sample(STATES, 2))
 
     def solution(x, target, W1, W2):
         def mean_and_slope(alpha, low, high):

@@ -21,7 +21,7 @@ def variant(rng):
         symbols="w x",
         shorthands=[f"p = σ({lower})", f"q = σ({upper})"],
         question="d/dw log(q)",
-        goal="Write it with no derivative. It may hold $p$ and $q$.",
+        goal="Write it with no derivative. It may hold p and q.",
         steps=[
             (f"(1 - q) d/dw ({upper})", r"The slope of $\log \sigma$ is $1 - \sigma$."),
             (

@@ -22,7 +22,7 @@ def variant(rng):
         symbols="p w n",
         given=[f"S(k) = {bias} + ({weight}w) ({high}k + ({low})(n - k))", "0 < p < 1"],
         question="Σ(binomial(n, k) p^k (1 - p)^(n - k) e^(S(k)), (k, 0, n))",
-        goal="Write it with no sum and no $S$.",
+        goal="Write it with no sum and no S.",
         steps=[
             (
                 f"e^({bias}) Σ(binomial(n, k) p^k (1 - p)^(n - k) "

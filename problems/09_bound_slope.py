@@ -32,7 +32,7 @@ def variant(rng):
         symbols="p q v E()",
         given=[f"E(g, h) = {-minus_energy}", f"B = {bound}", "0 < p < 1", "0 < q < 1"],
         question="dB/dp",
-        goal="Write it in $p$, $q$ and $v$, with no derivative, $B$ or $E$.",
+        goal="Write it in p, q and v, with no derivative, B or E.",
         steps=[
             (
                 f"d/dp ({mean_g} ({field}) + {bias * q} {entropy} - q log(q) - (1 - q) log(1 - q))",

@@ -6,6 +6,7 @@ from scipy.special import expit, softmax
 from drbm_edu.exercises import CodeProblem
 
 LEVEL = "hard"
+STATES = [-4, -3, -2, -1, 1, 2, 3, 4]  # no 0, whose term would be easier
 
 
 def case(rng, size):
@@ -15,7 +16,7 @@ def case(rng, size):
 
 
 def variant(rng):
-    states = sorted(rng.sample(range(-3, 5), 3))
+    states = sorted(rng.sample(STATES, 3))
     step, n_sweeps = rng.randint(6, 16) / 20, rng.randint(2, 4)
 
     def solution(v, W1, W2, c1, c2):

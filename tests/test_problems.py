@@ -91,6 +91,16 @@ def test_a_derivation_is_checked_line_by_line(lines, words, capsys):
     assert words in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("result", "words"), [("2t + 2", "is right"), ("4t", "With x = "), ("t^2", "Line 4 is")]
+)
+def test_a_piece_may_have_the_name_of_a_definitions_blank(result, words, capsys):
+    lines = ["t = x + 1", "d/dx (f(t) + 2x)", "d/dx (t^2) + 2", result]
+    task = {"symbols": "x", "given": ["f(t) = t^2", "g(t) = f(x + t) + 2x"], "goal": ""}
+    check_lines(lambda x: lines, question="d/dx (g(1))", **task)
+    assert words in capsys.readouterr().out
+
+
 def test_an_answer_may_use_sigmoid_but_no_more_of_the_package():
     def variance(alpha):
         return units.Bernoulli().variance(alpha)

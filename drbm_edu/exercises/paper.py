@@ -119,7 +119,8 @@ class PaperExercise:
             if mark == CROSS:
                 head = f"Line {number} is the first wrong line:" if lines[1:] else "Your result is"
                 said = [head, f"  {line}", f"It does not equal {before}."]
-                if self.answer.free_symbols:  # or else the value would be the answer
+                # With nothing to vary, the value would be the answer.
+                if self.answer.free_symbols or self.answer.has(sp.Derivative):
                     said[-1] += f" {ruling.evidence}"
                 raise Wrong("\n".join([*said, *self._advice(written, working)]))
             before = this
@@ -144,6 +145,7 @@ class PaperExercise:
         vocabulary = Vocabulary([*self.symbols, self.question, self.answer, *map(_outward, facts)])
         conditions = [fact for fact in self.given if not is_definition(fact)]
         fixed = names_behind(sp.Tuple(self.answer, *conditions), definitions)
+        fixed -= {str(blank) for fact in facts for blank in _blanks(fact)}
         fixed |= {str(symbol) for symbol in vocabulary.names.values()} - set(definitions)
         return Working(vocabulary, definitions, fixed)
 
@@ -220,10 +222,13 @@ def in_separate_factors(names: str, others: str) -> Callable[[Formula], bool]:
     return is_separated
 
 
+def _blanks(fact: Formula) -> Sequence[Formula]:
+    """The t of a definition such as A(t) = t², which means nothing outside it."""
+    return parts_of(fact.lhs) if is_definition(fact) else ()
+
+
 def _outward(fact: Formula) -> Formula:
-    """A fact, less the t of a definition such as A(t) = t², which means nothing outside it."""
-    blanks = parts_of(fact.lhs) if is_definition(fact) else ()
-    return sp.Tuple(*fact.args).xreplace(dict.fromkeys(blanks, sp.S.One))
+    return sp.Tuple(*fact.args).xreplace(dict.fromkeys(_blanks(fact), sp.S.One))
 
 
 def _put_in(definitions: Iterable[Formula], formula: Formula) -> Formula:

@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from ..symbolic.layout import Row, as_equation
 from ..symbolic.lines import as_formula, as_written, open_vocabulary
+from ..symbolic.names import Formula, is_definition
 from ..symbolic.printing import Printer
 from ..symbolic.tidying import tidied
 from ..symbolic.vocabulary import Vocabulary
@@ -40,7 +42,7 @@ class DerivationProblem:
         The problem in Markdown. The definitions, the question and the goal are set below it.
     symbols, question, goal, given, shorthands
         As for `PaperExercise`. A result may hold no Σ, Π, integral, derivative, limit or name that
-        `given` defines.
+        `given` defines. `goal` is plain text, since the check prints it too.
     steps
         The worked solution: three or more pairs `(line, "why")`, as for `symbolic.steps`.
     without
@@ -70,8 +72,15 @@ class DerivationProblem:
 
     def statement(self) -> str:
         parts = [inspect.cleandoc(self.text)]
-        parts += [f"$${self._latex(fact)}$$" for fact in [*self.shorthands, *self.given]]
-        return "\n\n".join([*parts, "Start from", f"$${self._latex(self.question)}$$", self.goal])
+        conditions = []
+        for fact in [*self.shorthands, *self.given]:
+            if is_definition(formula := self._read(fact)):
+                parts.append(_equation(f"{Printer().doprint(formula.lhs)} = {{}}", formula.rhs))
+            else:
+                conditions.append(f"`{fact}`")
+        opening = f"Given that {' and '.join(conditions)}, start" if conditions else "Start"
+        parts += [f"{opening} from", _equation("", self._read(self.question)), self.goal]
+        return "\n\n".join(parts)
 
     def self_check(self, name: str) -> str:
         settings = [f"{key}={value!r}" for key, value in self._task().items()]
@@ -82,7 +91,7 @@ class DerivationProblem:
         return f"def {name}({', '.join(self.arguments)}):\n    return [\n{lines}    ]"
 
     def working(self) -> str:
-        steps = [f"{why}\n\n$$= {self._latex(line)}$$" for line, why in self.steps]
+        steps = [f"{why}\n\n{_equation('= {}', self._read(line))}" for line, why in self.steps]
         return "\n\n".join(steps)
 
     def fingerprint(self) -> str:
@@ -108,8 +117,8 @@ class DerivationProblem:
     def _vocabulary(self) -> Vocabulary:
         return open_vocabulary(self.symbols, [*self.given, *self.shorthands])
 
-    def _latex(self, line: str) -> str:
-        return str(Printer(from_text=True).doprint(as_written(line, "A line", self._vocabulary())))
+    def _read(self, line: str) -> Formula:
+        return as_written(line, "A line", self._vocabulary())
 
 
 @dataclass(repr=False)
@@ -177,6 +186,10 @@ class CodeProblem:
 
 
 Variant = DerivationProblem | CodeProblem
+
+
+def _equation(left: str, formula: Formula) -> str:
+    return as_equation(left, Row(formula, from_text=True))
 
 
 def _any_value(symbol: sp.Symbol) -> sp.Rational:

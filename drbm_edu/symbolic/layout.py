@@ -71,6 +71,12 @@ def show_marked(rows: Sequence[Row]) -> None:
     _display(table, "\n".join(plain))
 
 
+def as_equation(left: str, row: Row) -> str:
+    """Markdown that displays a formula after the LaTeX `left`, in several lines if it is long."""
+    pieces = _broken(row, WIDTH - _width(left) - 4)
+    return rf"$$\begin{{aligned}} {left} & {_joined(pieces)} \end{{aligned}}$$"
+
+
 def _display(table: list[str], plain: str) -> None:
     body = r" \\[0.3em] ".join(table)
     latex = rf"$\displaystyle \begin{{aligned}} {body} \end{{aligned}}$"

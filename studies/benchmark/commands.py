@@ -81,6 +81,16 @@ def homework(n_lessons: int) -> Jobs:
     return Jobs(Command("homework", OUTPUT, *numbers(n_lessons)), copying(n_lessons))
 
 
+@TABLE.case(
+    "drbm-edu problems for lesson 03", "nbformat's copy", size=2, counted="students", tiny=1
+)
+def problems(n_students: int) -> Jobs:
+    ids = new_folder() / "class.txt"
+    ids.write_text("".join(f"s{number}\n" for number in range(n_students)))
+    bank = LESSONS[0].parents[1] / "problems"
+    return Jobs(Command("problems", OUTPUT, str(ids), str(bank), "03"), copying(n_students))
+
+
 @TABLE.case("drbm-edu handout", "nbformat's copy", size=1, counted="lessons", tiny=1)
 def handout(n_lessons: int) -> Jobs:
     return Jobs(Command("handout", *numbers(n_lessons), "--output", OUTPUT), copying(n_lessons))
