@@ -20,16 +20,16 @@ def variant(rng):
     return DerivationProblem(
         rf"""
         A machine has two visible units, $u$ and $v$, and one hidden unit $h$, whose states are
-        ${low}$ and ${high}$. Its energy is $E(h)$, and $Z$ is its partition function. Find
-        $P(h = {high} \mid u, v)$.
+        ${low}$ and ${high}$. For the $u$ and $v$ that are seen, its energy is $E(h)$, and its joint
+        probability is $J(h)$. Find $P(h = {high} \mid u, v)$.
         """,
         symbols="u v b Z",
-        given=[f"E(h) = -b u - ({alpha}) h"],
-        question=f"(e^(-E({high})) / Z) / (e^(-E({low})) / Z + e^(-E({high})) / Z)",
-        goal="Write it in u and v alone, with no E, Z or b.",
+        given=[f"E(h) = -b u - ({alpha}) h", "J(h) = e^(-E(h)) / Z"],
+        question=f"J({high}) / (J({low}) + J({high}))",
+        goal="Write it in u and v alone, with no J, E, Z or b.",
         without="Z b",
         steps=[
-            (f"{weight(high)} / ({weight(low)} + {weight(high)})", "Put in the energy. Z cancels."),
+            (f"{weight(high)} / ({weight(low)} + {weight(high)})", "Put in $E$. Each $Z$ cancels."),
             (
                 f"e^({high * alpha}) / (e^({low * alpha}) + e^({high * alpha}))",
                 "Every term has the factor $e^{bu}$, which cancels too.",

@@ -38,7 +38,7 @@ def variant(rng):
                 "By the chain rule, each is a slope over a value. Only one class holds $U$.",
             ),
             (
-                f"(1 - ({own}) / ({own} + {other})) ({slope}) / ({own})",
+                f"(({other}) / ({own} + {other})) (({slope}) / ({own}))",
                 r"That is the surprise, $1 - P(y \mid x)$, times the unit's mean state.",
             ),
         ],

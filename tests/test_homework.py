@@ -102,6 +102,11 @@ def test_an_assignment_sets_each_exercise_and_gives_none_away(course, lesson):
     prose = "\n".join(texts).replace(homework.INSTRUCTIONS, "")
     assert prose.count("## Exercise") == lesson.read_text("utf-8").count("## Exercise")
     assert not re.search(r"\*\*(Run|Try this)|[Pp]ress \*\*|Using the course's", prose)
+    assert not re.search(r"`(check|yours_or_ours|passed)`|passed\(|run the cell again", prose)
+    headings = re.findall(r"(?m)^#+ (.*)", prose.lower())
+    assert set(re.findall(r"\]\(#(.*?)\)", prose.lower())) <= {
+        h.replace(" ", "-") for h in headings
+    }
 
 
 def test_an_instructors_edits_are_kept(tmp_path, capsys):

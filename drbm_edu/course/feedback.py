@@ -8,6 +8,8 @@ from .typesetting import typesetter
 
 TEST_CELL = re.compile(r'<a href="#([^"]+)">Test cell</a>')
 SCRIPT = re.compile(r"<script\b.*?</script>", re.DOTALL)
+# nbgrader's style shows a ¶ after each heading, and cuts off an answer's long lines.
+STYLE = "<style>.anchor-link { display: none; } pre { white-space: pre-wrap !important; }</style>"
 
 
 def finish_pages(notebooks: list[str], **_: str) -> None:
@@ -17,7 +19,8 @@ def finish_pages(notebooks: list[str], **_: str) -> None:
         head, tag, body = page.read_text("utf-8").partition("<body>")
         body = _with_names(body, marked.read_text("utf-8"))
         content, end, rest = body.rpartition("</body>")
-        page.write_text(SCRIPT.sub("", head) + tag + content + typesetter() + end + rest, "utf-8")
+        content += STYLE + typesetter()
+        page.write_text(SCRIPT.sub("", head) + tag + content + end + rest, "utf-8")
 
 
 def _with_names(html: str, paper: str) -> str:

@@ -23,6 +23,12 @@ from .writing import template, write_new
 
 INSTRUCTIONS = template("instructions.md")
 FOLDED = "<details><summary>The folded cell</summary>\n\n{}\n\n</details>"
+# Homework has a test cell in place of `check`, and lends nothing.
+REWORDED = {
+    r"`yours_or_ours` .*?\.(?=[\s)]|$)": "Here the course's function stands in for yours.",
+    r"(?m)(?:^|(?<=^- )|(?<=[.?!] ))`check`": "The test",
+    r"`check`": "the test",
+}
 
 
 def write_course(folder: Path, chosen: list[Path], part: int | None = None) -> list[str]:
@@ -73,7 +79,24 @@ def _cells_to_set(cells: list[NotebookNode], part: int | None) -> list[NotebookN
     if not exercises:
         whole = "It" if part is None else f"Part {part}"
         raise ValueError(f"{whole} has no exercise: a cell that defines f, then calls check(f).")
-    return cells[: _solution_after(exercises[-1], cells) + 1]
+    sections = _sections(cells[: _solution_after(exercises[-1], cells) + 1])
+    return [cell for section in sections if not _only_runs_a_build(section) for cell in section]
+
+
+def _sections(cells: list[NotebookNode]) -> list[list[NotebookNode]]:
+    sections: list[list[NotebookNode]] = [[]]
+    for cell in cells:
+        if cell.cell_type == "markdown" and cell.source.startswith("#"):
+            sections.append([])
+        sections[-1].append(cell)
+    return sections
+
+
+def _only_runs_a_build(section: list[NotebookNode]) -> bool:
+    """Such code waits for `passed`, so it has no saved output for the text to speak of."""
+    code = [cell.source for cell in section if cell.cell_type == "code"]
+    waits = any(re.search(r"(?m)^if .*\bpassed\(", source) for source in code)
+    return waits and not any(map(_is_set, section))
 
 
 def _is_set(cell: NotebookNode) -> bool:
@@ -104,12 +127,18 @@ def _assignment(cells: list[NotebookNode]) -> NotebookNode:
             sheet += _in_place_of_spoiler(cell, index, sheet)
         elif cell.cell_type == "code":
             sheet += _for_reading(cell, index)
-        elif text := reading.prose(cell):
+        elif text := _reworded(reading.prose(cell)):
             sheet.append(new_markdown_cell(text, attachments=cell.get("attachments", {})))
     sheet.insert(1, new_markdown_cell(INSTRUCTIONS))
     for index, cell in enumerate(sheet):
         cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", f"cell-{index}")
     return new_notebook(cells=sheet, metadata=KERNEL)
+
+
+def _reworded(text: str) -> str:
+    for pattern, words in REWORDED.items():
+        text = re.sub(pattern, words, text)
+    return text
 
 
 def _code_in(solution: NotebookNode) -> str:

@@ -8,9 +8,9 @@ from . import links
 
 # What there is to try in an explorer, up to the next heading.
 TRY_THIS = re.compile(r"^\*\*Try this\b.*?(?=^#|\Z)", re.MULTILINE | re.DOTALL)
-ABOUT_A_BUTTON = re.compile(r"^.*(\*\*Run\b|[Pp]ress \*\*).*", re.MULTILINE)
+ABOUT_A_BUTTON = re.compile(r"^.*(\*\*Run\b|[Pp]ress \*\*|run the cell again).*", re.MULTILINE)
 # What `check` and `yours_or_ours` print while an exercise is still blank.
-ABOUT_THE_BLANK = re.compile(r"^(○ .*|Using the course's .*)\n?", re.MULTILINE)
+ABOUT_THE_BLANK = re.compile(r"^(○ (?s:.*?)\.$|Using the course's .*)\n?", re.MULTILINE)
 
 
 def prose(cell: NotebookNode) -> str:
