@@ -65,6 +65,12 @@ def speeds(path: Path) -> Tables:
     return {f"speed-{table}": pd.DataFrame(rows[table], columns=columns) for table in rows}
 
 
+def problem_set() -> pd.DataFrame:
+    result = json.loads((HERE / "problem_set.json").read_text("utf-8"))
+    rows = [(command, round(seconds)) for command, seconds in result["seconds"].items()]
+    return pd.DataFrame(rows, columns=["command", f"seconds for {result['students']} students"])
+
+
 def timings() -> Tables:
     browser = json.loads((HERE / "browser.json").read_text("utf-8"))
     explorers = [
@@ -80,6 +86,7 @@ def timings() -> Tables:
         "lessons": pd.DataFrame(
             browser["lesson_seconds"].items(), columns=["lesson", "all cells (s)"]
         ),
+        "problem-set": problem_set(),
         "costs": pd.DataFrame(costs, columns=["experiment", "runs", "minutes of one core"]),
     }
 

@@ -257,6 +257,7 @@ def test_a_whole_round_through_to_the_marks_table(tmp_path, monkeypatch):
     said = nbgrader("autograde", "hw00")
     for words in ("tidier: put back", "copier: a copy of error_rate", "broken: renamed"):
         assert words in said
+    assert "checksum" not in said
     nbgrader("export")
 
     with open(tmp_path / "grades.csv") as file:

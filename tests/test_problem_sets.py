@@ -162,6 +162,37 @@ def test_a_refusal_changes_nothing(ids, words, error, write_papers, tmp_path, ca
     assert files_in(tmp_path / "course") == before
 
 
+@pytest.fixture
+def guides_bank(tmp_path):
+    guide = (ROOT / "docs/problem-sets.md").read_text("utf-8")
+    (bank := tmp_path / "my-bank").mkdir()
+    for name, code in re.findall(r"(?s)`my-bank/(\S+)`:\s+```python\n(.*?)```", guide):
+        (bank / name).write_text(code, "utf-8")
+    return bank
+
+
+def test_the_guides_own_problems_can_be_set(write_papers, guides_bank, capsys):
+    assert write_papers(["s1", "s2"], bank=guides_bank) == 0
+    assert "ps1 has 2 problems, for 10 points" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "error"),
+    [
+        ("two_states", "{s} + {t - s} σ", "{t} + {t - s} σ", "Line 3 is the first wrong line"),
+        ("two_states", "range(2, 30)", "range(2, 4)", "too few different answers"),
+        ("log_partition", "sorted(", "sorte(", "03_log_partition.py, line 12: NameError"),
+        ("log_partition", '"routine"', '"easy"', "a LEVEL, which is one of"),
+    ],
+)
+def test_a_faulty_problem_is_named(name, old, new, error, write_papers, guides_bank, capsys):
+    path = guides_bank / f"03_{name}.py"
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    assert write_papers(["s1", "s2"], name, bank=guides_bank) == 1
+    assert error in capsys.readouterr().err
+    assert not (guides_bank.parent / "course").exists()
+
+
 def hand_in(places, student, author, edit=lambda cells: cells):
     notebook = nbformat.read(places.paper(author), 4)
     drawn = read_record(places.record(author))["variants"]

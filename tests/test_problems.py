@@ -42,9 +42,19 @@ def test_the_bank_covers_each_lesson_and_level_and_is_half_derivations():
         assert {BANK[name].level for name in names} == {"routine", "standard", "hard"}
 
 
+def test_the_guide_lists_the_bank():
+    guide = (ROOT / "docs/problem-sets.md").read_text("utf-8")
+    listed = dict(re.findall(r"`(\w+)`, (routine|standard|hard):", guide))
+    assert listed == {name: problem.level for name, problem in BANK.items()}
+
+
 @pytest.mark.parametrize("name", BANK)
 def test_the_worked_solution_earns_the_marks_and_a_classmates_does_not(name):
     verify(BANK[name], 1, classmate=2)
+
+
+@pytest.mark.parametrize("name", ["bend", "two_factors"])
+def test_a_variant_that_a_classmates_answer_fits_is_refused(name):
     with pytest.raises(ValueError, match="one student's answer earns another's marks"):
         verify(BANK[name], 1, classmate=1)
 

@@ -26,8 +26,8 @@ FOLDED = "<details><summary>The folded cell</summary>\n\n{}\n\n</details>"
 # Homework has a test cell in place of `check`, and lends nothing.
 REWORDED = {
     r"`yours_or_ours` .*?\.(?=[\s)]|$)": "Here the course's function stands in for yours.",
-    r"(?m)(?:^|(?<=^- )|(?<=[.?!] ))`check`": "The test",
-    r"`check`": "the test",
+    r"(?m)(?:^|(?<=^- )|(?<=[.?!] ))`check`": "The test cell",
+    r"`check`": "the test cell",
 }
 
 

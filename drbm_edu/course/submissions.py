@@ -45,12 +45,14 @@ def restore_cells(notebook: NotebookNode, resources: Resources) -> tuple[Noteboo
     paper = resources["nbgrader"]
     student = paper["student"]
     places = Places(Path(), paper["assignment"])
+    file = Path(paper["assignment"], f"{paper['notebook']}.ipynb")
     if places.problems.is_dir():
         given = _cells_by_name(_own_paper(places, student))
         _restore_own_text(notebook, given, student)
-        _swap_checks_for_tests(notebook, given, _cells_by_name(places.source))
     else:
-        given = _cells_by_name(Path("release", paper["assignment"], f"{paper['notebook']}.ipynb"))
+        given = _cells_by_name("release" / file)
+    if ("source" / file).is_file():
+        _put_in_hidden_tests(notebook, given, _cells_by_name("source" / file))
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.source = SWALLOWS.sub(r"\1except KeyboardInterrupt: raise\n\g<0>", cell.source)
@@ -95,8 +97,8 @@ def _restore_own_text(notebook: NotebookNode, given: Cells, student: str) -> Non
         log.warning(f"{student}: not the text that they were given, in {', '.join(changed)}.")
 
 
-def _swap_checks_for_tests(notebook: NotebookNode, given: Cells, source: Cells) -> None:
-    """nbgrader would do this itself, but with a warning for each problem of each student."""
+def _put_in_hidden_tests(notebook: NotebookNode, given: Cells, source: Cells) -> None:
+    """nbgrader would do this itself, but with a warning for each test of each student."""
     tests = {name: cell.source for name, cell in source.items() if _is_test(cell)}
     for cell in [*notebook.cells, *given.values()]:
         cell.source = tests.get(_name(cell), cell.source)
