@@ -179,12 +179,13 @@ def _refresh_options(parser: ArgumentParser) -> None:
 
 
 def _refresh(arguments: Namespace) -> None:
+    from .course import lessons
     from .course.refresh import refresh
 
     failed = []
     for name in arguments.notebooks:
         try:
-            print(refresh(Path(name).expanduser().absolute()), flush=True)
+            print(refresh(lessons.at(name)), flush=True)
         except (OSError, ValueError) as error:
             print(error, file=sys.stderr, flush=True)
             failed.append(name)

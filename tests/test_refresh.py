@@ -39,6 +39,13 @@ def test_a_failing_cell_is_named_and_its_file_is_left_alone(tmp_path, capsys):
     assert "NameError: name 'theta' is not defined" in said
 
 
+def test_a_wrong_path_is_explained(tmp_path, capsys):
+    assert main(["refresh", str(tmp_path / "absent.ipynb"), str(tmp_path)]) == 1
+    said = capsys.readouterr().err
+    assert f"There is no notebook {tmp_path / 'absent.ipynb'}." in said
+    assert f"{tmp_path} is a folder." in said
+
+
 def test_an_edit_that_is_saved_during_the_run_is_kept(tmp_path):
     edit = new_code_cell("from pathlib import Path\nPath('mine.ipynb').write_text('edited')")
     path = save(tmp_path / "mine.ipynb", edit)

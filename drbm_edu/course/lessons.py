@@ -53,11 +53,19 @@ def choose(word: str, among: list[Path]) -> Path:
 def find(word: str) -> Path:
     """A path means that file. A number, or a name that no file here has, means the course's."""
     path = Path(word).expanduser()
-    if path.is_file():
-        return path.absolute()
-    if path.name != word:
-        raise FileNotFoundError(f"There is no notebook {path.absolute()}.")
+    if path.is_file() or path.name != word:
+        return at(word)
     return choose(word, of_the_course())
+
+
+def at(name: str) -> Path:
+    """The notebook that has this path."""
+    path = Path(name).expanduser().absolute()
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder. Name the notebooks in it.")
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no notebook {path}.")
+    return path
 
 
 def read(path: Path) -> NotebookNode:
