@@ -5,7 +5,7 @@ import sympy as sp
 from drbm_edu.exercises import DerivationProblem
 
 LEVEL = "hard"
-NUMBERS = [-5, -4, -3, -2, 2, 3, 4, 5]
+NUMBERS = [*range(-12, -1), *range(2, 13)]
 
 
 def variant(rng):

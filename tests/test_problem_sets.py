@@ -36,6 +36,8 @@ Student,ID,SIS User ID,Section,Quiz 1 (77)
         ("007\rs12\rNA\r", "utf-8", None),
         ("Student ID\r\n007\r\ns12\r\nNA\r\n", "utf-16", None),
         ('"id"\n"007"\n"s12"\n"NA"\n"id"\n', "utf-8", None),
+        ("Students\n007\ns12\nNA\n", "utf-8", None),
+        ('id,name\n="007",A\n="s12",B\n="NA",C\n', "utf-8", None),
         ("007,,\ns12,,\n,,\nNA,,\n", "utf-8", None),
         ("Name;Username;Mark\nÄ;007;1,5\nÖ;s12;2,0\nÜ;NA;\n;;\n", "cp1252", None),
         ("First name\tID number\nA\t007\nB\ts12\nC\tNA\n", "utf-16", None),
@@ -46,6 +48,13 @@ Student,ID,SIS User ID,Section,Quiz 1 (77)
 def test_a_list_is_read_as_people_save_it(text, encoding, column, tmp_path):
     (path := tmp_path / "class.csv").write_bytes(text.encode(encoding))
     assert class_list.read_ids(path, column) == IDS
+
+
+def test_rows_that_get_no_paper_are_named(tmp_path, capsys):
+    (path := tmp_path / "class.csv").write_text("Autumn,\nid,name\ns1,A\n,B\ns1,C\n", "utf-8")
+    assert class_list.read_ids(path) == ["s1"]
+    said = capsys.readouterr().out
+    assert "Left out: row 1" in said and "no id in row 4" in said and "one paper: s1" in said
 
 
 def test_a_workbooks_numbers_are_read_as_they_are_shown(tmp_path):

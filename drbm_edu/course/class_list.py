@@ -14,6 +14,8 @@ Rows = dict[int, list[str]]  # by the row numbers that a spreadsheet shows
 ID_HEADING = re.compile(
     r"(sis|org ?defined)? ?(student|user|login)? ?ids?( number)?|student (number|no)|user ?name"
 )
+# Over the only column there is, these head the ids too.
+LONE_HEADING = re.compile(r"(student|name|login|user|e ?mail|student name|email address)(e?s)?")
 # What a spreadsheet or pandas makes of an id that it took for a number.
 MANGLED = re.compile(r"\d([.,]\d+)?E\+\d+|\d+[.,]0+", re.IGNORECASE)
 # What Windows refuses in a name, what hides a folder, and what nbgrader would take for a pattern.
@@ -29,6 +31,8 @@ def read_ids(path: Path, column: str | None = None) -> list[str]:
         rows = _rows(content, notes)
         heading_row, place = _find_column(rows, column)
         cells = _cells_under(rows, heading_row, place)
+    if above := [number for number in rows if number < heading_row]:
+        print(f"{name} has its headings in row {heading_row}. Left out: {rows_named(above)}.")
     if without_id := [number for number, cell in cells.items() if not cell]:
         print(f"{name} has no id in {rows_named(without_id)}, which gets no paper.")
     listed = [cell for cell in cells.values() if cell]
@@ -75,6 +79,7 @@ def _rows(content: bytes, notes: list[str]) -> Rows:
 
 def _tidy(cell: object) -> str:
     text = re.sub("[\u200b\ufeff]", "", str(cell))
+    text = re.sub(r'^="(.*)"$', r"\1", text)  # how exports keep Excel from dropping zeros
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
@@ -99,10 +104,13 @@ def _find_column(rows: Rows, column: str | None) -> tuple[int, int]:
     if column is not None:
         raise ValueError(f'it has no column "{column}". It begins with {headings}.')
     filled = {place for row in rows.values() for place, cell in enumerate(row) if cell}
+    top = min(rows)
+    if len(filled) == 1 and LONE_HEADING.fullmatch(_words(max(rows[top]))):
+        return top, filled.pop()
     if len(filled) > 1 or _begins_with_heading([max(row) for row in rows.values()]):
         raise ValueError(
             f"it begins with {headings}. Name the heading of the ids with --column, or if they "
-            'have none, write "id" above them.'
+            'have none, write "id" above them, with one id on each line.'
         )
     return 0, filled.pop()
 
