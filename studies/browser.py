@@ -43,7 +43,7 @@ SLIDER_TO_PICTURE = """async ([selector, sliders, moves]) => {
     const explorer = document.querySelector(selector);
     const image = explorer.querySelector("img.drbm-picture");
     const status = explorer.querySelector(".drbm-status");
-    const step = explorer.querySelector(".drbm-step");
+    const step = explorer.querySelector("button.drbm-step");
     const sleep = ms => new Promise(done => setTimeout(done, ms));
     // The time until a new picture has loaded or, if the picture stays the same, a new status.
     async function answer(act) {
