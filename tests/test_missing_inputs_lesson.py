@@ -47,6 +47,7 @@ def test_the_pad_reads_what_is_not_covered_and_keeps_a_drawing(digits):
     pad.buttons["Clear"].click()
     pad.set(covered=50)
     assert "The pad is empty" in pad.status
+    assert not any(panel.marks() for panel in pad.axes[1:])  # no answer is given for no digit
     pad.set(example=3)
     assert f"reads {chances.argmax()}" in pad.status
 

@@ -7,7 +7,7 @@ from scipy.special import softmax
 from ... import formulas, plots
 from ...formulas.missing import by_mean_field
 from ...models import DRBM
-from ..engine import Panel, Setting, Value
+from ..engine import Panel, Setting, Value, ceiling
 from .pad import EMPTY, EXAMPLE, PIXELS, Pad
 
 SIDE = 28
@@ -48,17 +48,19 @@ class CoverPad(Pad):
         x = self.digit().round()
         missing = COVERS[self.chosen["cover"]] < self.chosen["covered"] / 100
         chances, filled = self._read(x, missing)
-        best = int(chances.argmax())
-        rival = self._rival(chances)
-
         _draw_filled(digit, filled, missing)
-        classes.bars(range(10), chances)
         classes.set(title="P(y | what is seen)", xlabel="class y", xlim=(-0.7, 9.7), ylim=(0, 1))
         classes.set_xticks(range(10))
+        if not x.any():
+            units.set_axis_off()
+            pixels.set_axis_off()
+            return EMPTY
+
+        best = int(chances.argmax())
+        rival = self._rival(chances)
+        classes.bars(range(10), chances)
         self._draw_votes(units, filled, best, rival)
         self._draw_strokes(pixels, filled, best, rival)
-        if not x.any():
-            return EMPTY
         seen = f"With {missing.sum()} of the {PIXELS} pixels covered"
         return f"{seen}, the model reads {best}, with probability {chances[best]:.2f}."
 
@@ -84,7 +86,8 @@ class CoverPad(Pad):
         colours = np.where(sizes > 0, plots.RED, plots.BLUE).tolist()
         ax.bars(range(len(sizes)), sizes, across=True, facecolor=colours)
         ax.set_yticks(range(len(sizes)), [*map(str, loudest), "rest"])
-        reach = 1.1 * np.abs(sizes).max() + 1e-6
+        reach = ceiling(max(2, np.abs(sizes).max()))
+        ax.set_xticks([-reach, 0, reach])
         ax.set(title=f"units: {best}, not {rival}", xlabel="log-odds")
         ax.set(xlim=(-reach, reach), ylim=(len(sizes) - 0.5, -0.5))
 
