@@ -50,8 +50,9 @@ def _detected(content: bytes) -> str:
     if b"\0" not in content and _is_utf8(content):
         return "utf-8"
     # Colab's kernel has chardet 5 loaded, which takes no options, and reads all of a file unasked.
-    options = {} if chardet.__version__.startswith("5.") else {"max_bytes": len(content) + 1}
-    return chardet.detect(content, **options)["encoding"] or "utf-8"
+    if chardet.__version__.startswith("5."):
+        return chardet.detect(content)["encoding"] or "utf-8"
+    return chardet.detect(content, max_bytes=len(content) + 1)["encoding"] or "utf-8"
 
 
 def _is_utf8(content: bytes) -> bool:

@@ -46,7 +46,7 @@ def n_terms(formula: sp.Basic) -> int:
     sizes = [n_terms(part) for part in formula.args]
     if isinstance(formula, sp.Pow):
         # Both are capped, since the count itself could grow too long to work out.
-        power = max(1, int(min(abs(formula.exp.as_coeff_Add()[0]), MAX_TERMS)))
+        power = max(1, int(sp.Min(abs(formula.exp.as_coeff_Add()[0]), MAX_TERMS)))
         return max(comb(min(sizes[0], MAX_TERMS) - 1 + power, power), sizes[1])
     if formula.is_Add:
         return sum(sizes)

@@ -64,8 +64,8 @@ def _rounds_at_corners(sides: Formula) -> list[Round]:
         return []
     parts = (part for corner in corners for part in sp.preorder_traversal(corner))
     constants = {part for part in parts if isinstance(part, sp.Expr) and part.is_comparable}
-    landmarks = sorted({abs(sp.Rational(str(x.evalf(15)))) for x in constants if x.is_finite})
-    landmarks = [sp.S.Zero, sp.S.One, *landmarks[-MOST_LANDMARKS:]]
+    sizes = sorted({abs(sp.Rational(str(x.evalf(15)))) for x in constants if x.is_finite})
+    landmarks: list[Formula] = [sp.S.Zero, sp.S.One, *sizes[-MOST_LANDMARKS:]]
     landmarks += [1 / x for x in landmarks if x]
     nudge = sp.Rational(1, 10**6)
     points = [near for x in landmarks for near in (x, x + nudge, x - nudge, 2 * x + 1)]

@@ -85,7 +85,7 @@ def _sum(term: Formula, limit: Formula, given: list[Formula]) -> Formula:
     constant, rest = sp.factor_terms(term).as_independent(k, as_Add=False)
     for delta in sp.Mul.make_args(rest):
         if isinstance(delta, sp.KroneckerDelta) and k in delta.args:
-            m = sp.Add(*delta.args) - k
+            m = delta.indices[0] + delta.indices[1] - k
             if {m >= low, m <= high} <= {sp.true, *given}:
                 return term.xreplace({k: m})  # δ(k, m) leaves one term
     closed = _closed_form(rest, limit, given)

@@ -35,7 +35,7 @@ def decimal_mark(numeric: list[Column], delimiter: str, if_open: str | None = No
         else:
             texts = column.texts(is_number & (column.numbers % 1 != 0), N_VOTES)
         by_point, by_comma = as_numbers(texts, "."), as_numbers(texts, ",")
-        votes += np.isnan(by_comma).sum() - np.isnan(by_point).sum()
+        votes += int(np.isnan(by_comma).sum() - np.isnan(by_point).sum())
         for text, gap in zip(texts, np.abs(by_point - by_comma), strict=True):
             if gap > 0 and ("," in text or point_is_in_doubt):
                 doubtful = doubtful or (column, text)
