@@ -9,7 +9,10 @@ from .typesetting import typesetter
 TEST_CELL = re.compile(r'<a href="#([^"]+)">Test cell</a>')
 SCRIPT = re.compile(r"<script\b.*?</script>", re.DOTALL)
 # nbgrader's style shows a ¶ after each heading, and cuts off an answer's long lines.
-STYLE = "<style>.anchor-link { display: none; } pre { white-space: pre-wrap !important; }</style>"
+STYLE = """<style>
+.anchor-link { display: none; }
+pre { white-space: pre-wrap !important; word-break: normal !important; }
+</style>"""
 
 
 def finish_pages(notebooks: list[str], **_: str) -> None:

@@ -16,3 +16,7 @@ def __getattr__(name: str) -> tuple[str, ...]:
     if name == "NAMES":
         return tuple(_EXERCISES)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), "NAMES"]
