@@ -40,7 +40,7 @@ def test_nbval_fails_a_wrong_activation(tmp_path):
     command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "broken.ipynb"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True)
     assert b"1 failed" in result.stdout
-    assert re.search(rb"Bipolar\(\) disagrees with the algebra\r?\n", result.stdout)
+    assert b"Bipolar() disagrees with the algebra" in result.stdout
 
 
 def test_the_teaching_guide_covers_each_lesson_with_settings_that_exist():
