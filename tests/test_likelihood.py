@@ -64,6 +64,13 @@ def test_the_two_estimates_close_in_on_log_z_from_either_side(rng):
     )
 
 
+def test_a_bracket_says_when_its_draws_are_not_fair(rng, monkeypatch):
+    monkeypatch.setattr("drbm_edu.models.rbm.MOST_LADDER_STEPS", 1)
+    rbm = RBM.from_parameters(*(rng.normal(size=shape) for shape in [(5, 3), 5, 3]))
+    with pytest.warns(UserWarning, match="may lie above both"):
+        rbm.bracket_log_partition(10, 10, 0)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("visible", ["bernoulli", "bipolar"])
 def test_draws_have_the_enumerated_frequencies(visible, rng):

@@ -27,6 +27,21 @@ def anneal(path: Path, state: State, steps: Array, rng: Generator) -> tuple[Arra
     return log_weights, state
 
 
+def forwards(path: Path, n_chains: int, n_temperatures: int, rng: Generator) -> float:
+    """log Z, by walking from the start, whose Z is 1, to the RBM. It tends to fall low."""
+    log_weights, _ = anneal(path, path.first_state(n_chains, rng), betas(n_temperatures), rng)
+    return float(logsumexp(log_weights) - np.log(n_chains))
+
+
+def backwards(path: Path, v: Array, n_temperatures: int, rng: Generator) -> float:
+    """log Z, by walking back from the RBM's own draws v (Burda, Grosse and Salakhutdinov, 2015).
+
+    The weights now estimate 1/Z, and so this log Z tends to fall high.
+    """
+    log_weights, _ = anneal(path, path.state_at(v, rng), betas(n_temperatures)[::-1], rng)
+    return float(np.log(len(v)) - logsumexp(log_weights))
+
+
 def annealed_log_partition(
     W: Array,
     b: Array,
@@ -37,26 +52,6 @@ def annealed_log_partition(
     unit: Unit = BITS,
     visible: Unit = BITS,
 ) -> float:
-    """log Z, by walking from the start, whose Z is 1, to the RBM. It tends to fall low."""
+    """log Z by AIS, from a start that sits in the RBM's own valleys."""
     path = find_path(W, b, c, unit, visible, min(n_chains, MOST_PARTS), rng)
-    log_weights, _ = anneal(path, path.first_state(n_chains, rng), betas(n_temperatures), rng)
-    return float(logsumexp(log_weights) - np.log(n_chains))
-
-
-def reversed_log_partition(
-    v: Array,
-    W: Array,
-    b: Array,
-    c: Array,
-    n_temperatures: int,
-    rng: Generator,
-    unit: Unit = BITS,
-    visible: Unit = BITS,
-) -> float:
-    """log Z, by walking back from the RBM's own draws v (Burda, Grosse and Salakhutdinov, 2015).
-
-    The weights now estimate 1/Z, and so this log Z tends to fall high.
-    """
-    path = find_path(W, b, c, unit, visible, min(len(v), MOST_PARTS), rng)
-    log_weights, _ = anneal(path, path.state_at(v, rng), betas(n_temperatures)[::-1], rng)
-    return float(np.log(len(v)) - logsumexp(log_weights))
+    return forwards(path, n_chains, n_temperatures, rng)

@@ -14,14 +14,11 @@ from numpy import ndarray as Array
 from numpy.random import Generator
 from scipy.special import softmax
 
-from ..units import Unit
 from .annealing import anneal
 from .path import Path, State, betas
-from .valleys import find_path
 
 STEPS_BETWEEN_DRAWS = 10
 ANNEALING_STEPS = 200
-N_PARTS = 32
 N_SCOUTS = 64
 
 
@@ -120,20 +117,9 @@ class Ladders:
         self.renewed += (self.has_been_hot[top].mean() - self.renewed) / 20  # a running mean
 
 
-def draws(
-    W: Array,
-    b: Array,
-    c: Array,
-    unit: Unit,
-    visible: Unit,
-    n_samples: int,
-    n_rungs: int,
-    max_steps: int,
-    rng: Generator,
-) -> Draws:
+def draws(path: Path, n_samples: int, n_rungs: int, max_steps: int, rng: Generator) -> Draws:
     """Run the ladders until they have mixed, or for `max_steps`, and then draw from their tops."""
     n_ladders = int(np.clip(n_samples // 10, 4, 100))
-    path = find_path(W, b, c, unit, visible, N_PARTS, rng)
     rungs = even_rungs(path, n_rungs, rng)
     ladders = Ladders(path, rungs, first_states(path, rungs, n_ladders, rng), rng)
     while ladders.steps < max_steps and not ladders.have_mixed():

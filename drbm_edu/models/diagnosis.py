@@ -67,6 +67,15 @@ def unmixed(max_steps: int) -> None:
     )
 
 
+def unmixed_bracket() -> None:
+    warnings.warn(
+        "The chains that start the reverse estimate have not mixed, so the true log Z may lie "
+        "above both estimates. Try several seeds, and trust the highest of the first estimates.",
+        ConvergenceWarning,
+        stacklevel=3,
+    )
+
+
 def if_scales_differ(X: Matrix, X_val: Matrix) -> None:
     """Compare the size of a typical row, and where the rows' centre lies."""
     train = X[some(X.shape[0])]

@@ -31,6 +31,10 @@ SMALL_BITS = 16
 # Up to this many bits, the sum is so quick that it is done after every epoch.
 TINY_BITS = 10
 MOST_VALIDATIONS = 20
+# Parallel tempering's ladders, and the parts of the mixture at their hot end.
+N_RUNGS = 24
+MOST_LADDER_STEPS = 2000
+LADDER_PARTS = 32
 
 
 class Phases(NamedTuple):
@@ -266,8 +270,8 @@ class RBM(Transformer):
         n_samples: int = 1,
         random_state: Seed = None,
         *,
-        n_temperatures: int = 24,
-        max_steps: int = 2000,
+        n_temperatures: int = N_RUNGS,
+        max_steps: int = MOST_LADDER_STEPS,
     ) -> np.ndarray:
         """Draws from P(v), fair across its modes, by parallel tempering.
 
@@ -278,9 +282,8 @@ class RBM(Transformer):
         check_count("max_steps", max_steps)
         machine = self._distribution()
         rng = self._noise(random_state)
-        v, have_mixed = formulas.tempering.draws(
-            *machine, n_samples, n_temperatures, max_steps, rng
-        )
+        path = formulas.valleys.find_path(*machine, LADDER_PARTS, rng)
+        v, have_mixed = formulas.tempering.draws(path, n_samples, n_temperatures, max_steps, rng)
         if not have_mixed:
             diagnosis.unmixed(max_steps)
         return v
@@ -320,19 +323,23 @@ class RBM(Transformer):
     def bracket_log_partition(
         self, n_chains: int = 100, n_temperatures: int = 1000, random_state: Seed = None
     ) -> tuple[float, float]:
-        """Two estimates of log Z: AIS, which tends to fall low, and AIS run back from `sample`.
+        """Two estimates of log Z: AIS, which tends to fall low, and AIS run back from draws.
 
-        The second tends to fall high. A wide gap calls for more temperatures.
+        The second tends to fall high. A wide gap calls for more temperatures. Both miss a valley
+        that no chain finds, so compare several seeds for a large model.
         """
-        check_is_fitted(self)
+        check_count("n_chains", n_chains)
+        check_count("n_temperatures", n_temperatures)
+        machine = self._distribution()
         rng = self._noise(random_state)
-        low = self.estimate_log_partition(n_chains, n_temperatures, rng)
-        v = self.sample(n_chains, rng)
-        W, b, c, unit, visible = self._machine()
-        high = formulas.annealing.reversed_log_partition(
-            v, W, b, c, n_temperatures, rng, unit, visible
-        )
-        return low, high
+        # All three share one path, or else each would measure only the valleys that it had found.
+        n_parts = min(n_chains, formulas.annealing.MOST_PARTS)
+        path = formulas.valleys.find_path(*machine, n_parts, rng)
+        low = formulas.annealing.forwards(path, n_chains, n_temperatures, rng)
+        v, have_mixed = formulas.tempering.draws(path, n_chains, N_RUNGS, MOST_LADDER_STEPS, rng)
+        if not have_mixed:
+            diagnosis.unmixed_bracket()
+        return low, formulas.annealing.backwards(path, v, n_temperatures, rng)
 
     def log_likelihood(self, X: Rows, log_partition: float | None = None) -> np.ndarray:
         """log P(v) for each row of states: exact, unless an estimate of log Z is given."""
