@@ -90,7 +90,8 @@ def proteins() -> None:
 
 
 def large() -> None:
-    record("likelihood-large", [Run("mnist", "RBM", {"n_hidden": 500})], large_model)
+    runs = [Run("mnist", "RBM", {"n_hidden": 500}, seed) for seed in SEEDS]
+    record("likelihood-large", runs, large_model)
 
 
 if __name__ == "__main__":
