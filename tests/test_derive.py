@@ -289,7 +289,7 @@ def test_weights_that_run_out_give_a_finite_unit(states, weight, weights):
 
 def test_a_wrong_closed_form_is_caught(monkeypatch):
     monkeypatch.setattr(sp, "integrate", lambda *_: 2 * sp.cosh(alpha))
-    monkeypatch.setattr(derive, "Parallel", lambda **_: Parallel(n_jobs=1))  # in this process
+    monkeypatch.setattr("joblib.Parallel", lambda **_: Parallel(n_jobs=1))  # in this process
     with pytest.raises(ValueError, match="agrees with the sum itself"):
         derive_unit(sp.Interval(-1, 1))
 
