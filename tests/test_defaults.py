@@ -164,7 +164,7 @@ SHARED = {
 MOMENTUM = {"momentum": 0.1, "weight_decay": 0.1}
 STACK = {"hidden_layers": (4, 5), "pretrain_epochs": 3, "pretrain_learning_rate": 0.3}
 CHANGES = {
-    DRBM(4, decay=True, patience=2, generative_weight=0.5): SHARED
+    DRBM(4, decay=True, patience=2, generative_weight=0.5, persistent=True): SHARED
     | {
         "n_hidden": 5,
         "unit": "bipolar",
@@ -172,10 +172,11 @@ CHANGES = {
         "dropout": 0.3,
         "generative_weight": 0.1,
         "patience": 1,
-        "persistent": True,
+        "persistent": False,
         "sparsity": 0.1,
         "class_weight": {0: 3},
         "centre": True,
+        "jumps": True,
     },
     RBM(4): SHARED
     | MOMENTUM
@@ -183,6 +184,7 @@ CHANGES = {
         "n_hidden": 5,
         "k": 2,
         "persistent": True,
+        "jumps": True,
         "unit": "bipolar",
         "visible": "gaussian",
         "sparsity": 0.1,
@@ -208,7 +210,7 @@ CHANGES = {
     DBM((4, 4), pretrain_epochs=2): SHARED
     | MOMENTUM
     | STACK
-    | {"n_iterations": 1, "k": 3, "centre": False},
+    | {"n_iterations": 1, "k": 3, "centre": False, "jumps": False},
 }
 
 
@@ -232,4 +234,6 @@ def test_every_setting_changes_the_trained_model(model, rng):
     before = outputs()
     assert np.array_equal(outputs(), before)
     for name, value in CHANGES[original].items():
-        assert not np.array_equal(outputs(**{name: value}), before), name
+        needs = {"persistent": True} if name == "jumps" and isinstance(model, RBM) else {}
+        without = outputs(**needs) if needs else before
+        assert not np.array_equal(outputs(**needs, **{name: value}), without), name

@@ -84,7 +84,7 @@ def test_persistent_chains_run_on_from_the_last_dreams(monkeypatch):
     monkeypatch.setattr(formulas.drbm, "dream", spy)
     for persistent in (True, False):
         starts.clear(), ends.clear()
-        model = hybrid(persistent=persistent, max_epochs=2)
+        model = hybrid(persistent=persistent, jumps=False, max_epochs=2)
         model.fit(*PATTERNS)
         assert starts == [persistent] * 7
 

@@ -253,7 +253,8 @@ def test_chains_persist_only_when_asked_to(persistent, monkeypatch):
         return v, end
 
     monkeypatch.setattr(formulas.rbm, "dream", watched)
-    RBM(3, persistent=persistent, batch_size=4, max_epochs=2, random_state=0).fit(np.eye(8))
+    rbm = RBM(3, persistent=persistent, jumps=False, batch_size=4, max_epochs=2, random_state=0)
+    rbm.fit(np.eye(8))
     assert list(map(np.array_equal, starts[1:], ends)) == [persistent] * 3
 
 
