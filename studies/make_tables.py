@@ -73,16 +73,17 @@ def problem_set() -> pd.DataFrame:
 
 def timings() -> Tables:
     browser = json.loads((HERE / "browser.json").read_text("utf-8"))
-    explorers = [
-        (name, times["slider_ms"], times.get("pause_ms"), times.get("frames_a_second"))
-        for name, times in browser["explorers"].items()
-    ]
+    headings = {
+        "slider_ms": "slider (ms)",
+        "slowest_ms": "slowest move (ms)",
+        "pause_ms": "Pause (ms)",
+        "frames_a_second": "frames a second",
+    }
+    explorers = [(name, *map(times.get, headings)) for name, times in browser["explorers"].items()]
     runs = {name: experiments.results(name) for name in experiments.NAMES}
     costs = [(name, len(rows), round(rows.seconds.sum() / 60)) for name, rows in runs.items()]
     return speeds(HERE / "speed.json") | {
-        "explorers": pd.DataFrame(
-            explorers, columns=["explorer", "slider (ms)", "Pause (ms)", "frames a second"]
-        ),
+        "explorers": pd.DataFrame(explorers, columns=["explorer", *headings.values()]),
         "lessons": pd.DataFrame(
             browser["lesson_seconds"].items(), columns=["lesson", "all cells (s)"]
         ),

@@ -68,5 +68,4 @@ def race(n_hidden: int) -> tuple[float, float]:
     X = np.float32(mnist.X_train[:N_ROWS] >= 0.5)
     X_val = np.float32(mnist.X_val >= 0.5)
     goal, their_seconds = their_best(n_hidden, X, X_val)
-    print(f"  scikit-learn's best validation log-likelihood is {goal:.0f}.")
     return our_seconds(n_hidden, X, X_val, goal), their_seconds

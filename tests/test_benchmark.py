@@ -81,7 +81,7 @@ def test_a_program_that_fails_is_not_timed():
 def test_each_command_has_a_case_and_each_case_a_name_and_a_table(capsys):
     with pytest.raises(SystemExit):
         cli.main(["--help"])
-    commands = re.findall(r"^    (\w+) ", capsys.readouterr().out, re.MULTILINE)
+    commands = re.findall(r"^    (\w+)\s", capsys.readouterr().out, re.MULTILINE)
     timed = {name.split()[1] for name in CASES if name.startswith("drbm-edu ")}
     assert set(commands) == timed - {"--help"}
     assert len(CASES) == sum(len(table.cases) for table in TABLES)

@@ -93,8 +93,6 @@ def test_every_id_gets_a_folder_of_its_own():
 @pytest.fixture
 def write(tmp_path, monkeypatch):
     """Runs the command, and returns its status."""
-    if not find_spec("nbgrader"):
-        skip_or_fail("needs nbgrader")
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "none"))
 
     def run(ids, *words, folder="course", bank=BANK):
@@ -106,7 +104,8 @@ def write(tmp_path, monkeypatch):
 
 @pytest.fixture
 def write_papers(write, monkeypatch):
-    """As `write`, but nbgrader, which is slow to start, is not told."""
+    """As `write`, but nbgrader, which is slow to start, is neither needed nor told."""
+    monkeypatch.setattr(problem_sets, "find_spec", lambda name: True)
     monkeypatch.setattr(problem_sets, "_tell_nbgrader", lambda places, students: None)
     return write
 
@@ -215,6 +214,8 @@ def hand_in(places, student, author, edit=lambda cells: cells):
 
 @pytest.mark.slow
 def test_a_whole_round_with_a_copier_and_a_late_student(write, tmp_path):
+    if not find_spec("nbgrader"):
+        skip_or_fail("needs nbgrader")
     from nbgrader.api import Gradebook
 
     def nbgrader(*words):
