@@ -29,6 +29,7 @@ def read(text):
         ("p(1 − p)", p * (1 - p)),
         ("1 – p", 1 - p),
         ("σ(α₀)", sigmoid(a0)),
+        ("expit(2+5W) + scipy.special.expit(v)", sigmoid(2 + 5 * W) + sigmoid(v)),
         ("2cosh(alpha_0)", 2 * sp.cosh(a0)),
         ("alpha0 + α0 + α_{0} + alpha[0]", 4 * a0),
         ("1/2", sp.S.Half),

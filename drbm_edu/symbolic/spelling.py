@@ -29,7 +29,7 @@ def plain(text: str) -> str:
         piece = unicodedata.normalize("NFKC", "".join(characters))
         pieces.append(_RAISED_OR_LOWERED.get(kind, "{}").format(piece))
     text = "".join(pieces).translate(_SIGNS)
-    text = re.sub(r"\b(sp|np|math|symbolic)\.(?=[A-Za-z])", "", text)
+    text = re.sub(r"\b(sp|np|math|symbolic|scipy|special)\.(?=[A-Za-z])", "", text)
     return re.sub(r"\|([^|]+)\|", r" abs(\1)", text).strip()
 
 

@@ -14,7 +14,7 @@ from .spelling import GREEK, plain, spellings, standard
 _AS_WRITTEN: dict[str, Formula] = {
     "exp": sp.exp,
     "sqrt": sp.sqrt,
-    "σ sigma sigmoid": sigmoid,
+    "σ sigma sigmoid expit": sigmoid,
     "sinh": sp.sinh,
     "cosh": sp.cosh,
     "tanh": sp.tanh,
