@@ -236,11 +236,14 @@ def test_a_whole_round_with_a_copier_and_a_late_student(write, tmp_path):
 
     assert write(["late one"], "3") == 0
     hand_in(places, "late one", "late one", untidy)
-    hand_in(places, "stranger", "author")
-    assert "stranger: NOT marked" in nbgrader("autograde", "ps1")
+    hand_in(places, "bsent", "absent")
+    said = nbgrader("autograde", "ps1")
+    assert "bsent: NOT marked" in said and "Is it absent?" in said and "Traceback" not in said
+    shutil.rmtree(places.course / "submitted/bsent")
+    nbgrader("autograde", "ps1")
     with Gradebook(f"sqlite:///{places.course / 'gradebook.db'}", "drbm") as gradebook:
         marks = {student.id: student.score for student in gradebook.students}
-    assert marks == {"author": 20, "copier": 0, "absent": 0, "late one": 10, "stranger": 0}
+    assert marks == {"author": 20, "copier": 0, "absent": 0, "late one": 10}
 
     nbgrader("generate_feedback", "ps1", "--student", "late one")
     page = (places.course / "feedback/late one/ps1/ps1.html").read_text("utf-8")

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,9 @@ Cells = dict[str, NotebookNode]  # by name
 Resources = dict[str, Any]
 
 
-def restore_name(notebooks: list[str], **_: str) -> None:
+def restore_name(notebooks: list[str], **asked: str) -> None:
     """nbgrader marks a file only under its first name, and a browser adds " (1)" to that."""
+    _stop_at_strangers(Path(notebooks[0]).parent, asked.get("student", "*"))
     for path in map(Path, notebooks):
         student, assignment = path.parts[-3:-1]
         expected = [given.name for given in Path("release", assignment).glob("*.ipynb")]
@@ -47,7 +49,7 @@ def restore_cells(notebook: NotebookNode, resources: Resources) -> tuple[Noteboo
     places = Places(Path(), paper["assignment"])
     file = Path(paper["assignment"], f"{paper['notebook']}.ipynb")
     if places.problems.is_dir():
-        given = _cells_by_name(_own_paper(places, student))
+        given = _cells_by_name(places.paper(student))
         _restore_own_text(notebook, given, student)
     else:
         given = _cells_by_name("release" / file)
@@ -76,13 +78,26 @@ def _cells_by_name(path: Path) -> Cells:
     return {_name(cell): cell for cell in nbformat.read(path, 4).cells}
 
 
-def _own_paper(places: Places, student: str) -> Path:
-    if not places.paper(student).is_file():
-        raise ValueError(
-            f"{student}: NOT marked, since there is no {places.paper(student)}. Give the folder in "
-            "submitted/ the name that the student has in papers/, or run drbm-edu problems again."
-        )
-    return places.paper(student)
+def _stop_at_strangers(submission: Path, pattern: str) -> None:
+    """Stop before nbgrader enters a misnamed folder in the marks, as a student of its own."""
+    places = Places(Path(), submission.name)
+    if not places.problems.is_dir():
+        return  # homework has no list of the class
+    papers = sorted(submission.parents[1].glob(f"{pattern}/{places.name}/*.ipynb"))
+    students = dict.fromkeys(path.parts[-3] for path in papers)
+    strangers = [student for student in students if not places.paper(student).is_file()]
+    if not strangers:
+        return
+    known = [path.name for path in Path("papers").glob("*") if places.paper(path.name).is_file()]
+    lines = ["Marking has stopped, and no mark is changed."]
+    for student in strangers:
+        guess = "".join(f" Is it {name}?" for name in get_close_matches(student, known, n=1))
+        lines.append(f"{student}: NOT marked, since there is no {places.paper(student)}.{guess}")
+    lines.append(
+        "Give each folder in submitted/ the name that the student has in papers/, or add the "
+        "student with drbm-edu problems. Then mark again."
+    )
+    raise SystemExit("\n".join(lines))  # nbgrader would swallow any ordinary error of a hook's
 
 
 def _restore_own_text(notebook: NotebookNode, given: Cells, student: str) -> None:
