@@ -1,9 +1,18 @@
 """Mathematics for a page of HTML that must need no network."""
 
+import re
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from .writing import template
+
+# Code and mathematics are matched too, so that a \$ in them is left alone.
+DOLLAR = re.compile(r"(?s)```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$(?:\\.|[^$\\])+\$|(?P<plain>\\\$)")
+
+
+def with_plain_dollars(markdown: str) -> str:
+    """Set each escaped dollar apart, or else the text between two would be taken for a formula."""
+    return DOLLAR.sub(lambda found: "<span>&#36;</span>" if found["plain"] else found[0], markdown)
 
 
 def typesetter() -> str:
