@@ -100,6 +100,18 @@ def _lab(arguments: Namespace) -> None:
     if fresh:
         first = folder.add_fresh_copy(fresh)
         print(f"The clean copy is {first.name}.")
+    if folder.differing:
+        print(
+            f"Kept your {', '.join(sorted(folder.differing))}, though the lessons' source has "
+            "another version, which a new or clean lesson may need. To get it, rename your file "
+            "and run drbm-edu lab again."
+        )
+    if broken := folder.restore_spoilers():
+        print(
+            f"Files in .spoilers/ are lost, so {', '.join(copy.name for copy in broken)} cannot "
+            "run. Copy that hidden folder from where you got the lessons, or move your work to a "
+            "clean copy, from --fresh."
+        )
     advice = "" if folder.is_source_lost else " For a clean copy of one, add --fresh NUMBER."
     print(f"The lessons are in {folder.path}.{advice}", flush=True)
     if arguments.copy_only:
@@ -180,17 +192,20 @@ def _refresh_options(parser: ArgumentParser) -> None:
 
 def _refresh(arguments: Namespace) -> None:
     from .course import lessons
+    from .course.homework import mark_solutions
     from .course.refresh import refresh
 
     failed = []
     for name in arguments.notebooks:
         try:
-            print(refresh(lessons.at(name)), flush=True)
+            lesson = lessons.at(name)
+            print(refresh(lesson), flush=True)
+            mark_solutions(lesson)
         except (OSError, ValueError) as error:
             print(error, file=sys.stderr, flush=True)
             failed.append(name)
     if failed:
-        raise ValueError(f"Not refreshed: {', '.join(failed)}")
+        raise ValueError(f"Mend these, and refresh them again: {', '.join(failed)}")
 
 
 def _fetch_options(parser: ArgumentParser) -> None:

@@ -65,3 +65,36 @@ def test_every_lessons_mathematics_is_typeset_with_no_network(tmp_path):
             prose = "\n".join(page.locator("p, li, td").all_inner_texts())
             assert not re.findall(r".{0,30}\$.{0,30}", prose), file.name
             assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+
+
+MATHEMATICS = r"""
+$\newcommand{\E}{\mathbb{E}} \newcommand{\R}[1]{\mathbf{#1}} \DeclareMathOperator{\tr}{tr}$
+The mean is $\E[s]$, and $\tr \R{W}$ is a trace. It costs \$5, or \$6 with $x$.
+
+\begin{align}
+a &= b_1 * c_1 \label{first} \\
+&= d_2 * e \nonumber
+\end{align}
+
+\begin{equation} Z = \begin{cases} 1 & a < b \\ 2 \end{cases} \tag{7} \end{equation}
+
+\begin{eqnarray*} p &=& q \end{eqnarray*}
+
+$\newcommand{\E}{\mathcal{F}}$ Now $\E$ is new, and `\begin{align}` is code.
+"""
+
+
+@pytest.mark.slow
+def test_mathematics_that_jupyter_shows_is_typeset(tmp_path):
+    if not chromium():
+        skip_or_fail("needs Chromium")
+    nbformat.write(new_notebook(cells=[new_markdown_cell(MATHEMATICS)]), tmp_path / "a.ipynb")
+    assert main(["handout", str(tmp_path / "a.ipynb"), "--output", str(tmp_path)]) == 0
+    with playwright_page(700, 1000, 90_000) as page:
+        page.set_content((tmp_path / "a.html").read_text("utf-8"))
+        assert page.locator("math[display=block]").count() == 3
+        assert page.locator(".katex-error, [mathcolor]").count() == 0
+        text = page.inner_text("body")
+        assert re.findall(r"\\\S+", text) == [r"\begin{align}"]
+        assert "It costs $5, or $6 with" in text
+        assert all(letter in text for letter in "\U0001d53c\U0001d416\u2131")  # styled E, W and F

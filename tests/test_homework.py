@@ -46,10 +46,18 @@ def code_of(path):
     return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
 
 
+@pytest.fixture
+def unrehearsed(monkeypatch):
+    """A rehearsal starts a kernel, which is slow. It has tests of its own."""
+    monkeypatch.setattr(homework, "rehearse", lambda _: None)
+
+
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
-    assert main(["homework", str(folder)]) == 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(homework, "rehearse", lambda _: None)
+        assert main(["homework", str(folder)]) == 0
     return folder
 
 
@@ -103,12 +111,14 @@ def test_an_assignment_sets_each_exercise_and_gives_none_away(course, lesson):
     assert prose.count("## Exercise") == lesson.read_text("utf-8").count("## Exercise")
     assert not re.search(r"\*\*(Run|Try this)|[Pp]ress \*\*|Using the course's", prose)
     assert not re.search(r"`(check|yours_or_ours|passed)`|passed\(|run the cell again", prose)
+    assert not re.search(r"(?m)^- (Tick|Untick|Go back to `)|Then set \"", prose)
     headings = re.findall(r"(?m)^#+ (.*)", prose.lower())
     assert set(re.findall(r"\]\(#(.*?)\)", prose.lower())) <= {
         h.replace(" ", "-") for h in headings
     }
 
 
+@pytest.mark.usefixtures("unrehearsed")
 def test_an_instructors_edits_are_kept(tmp_path, capsys):
     assert main(["homework", str(tmp_path), "0", "99"]) == 1
     assert not list(tmp_path.iterdir())
@@ -159,6 +169,7 @@ OWN_EXERCISES = [
 ]
 
 
+@pytest.mark.usefixtures("unrehearsed")
 def test_a_path_means_that_notebook_with_its_own_exercises(tmp_path):
     mine = save(tmp_path / "07_ising.ipynb", *OWN_EXERCISES)
     assert main(["homework", str(tmp_path), "7", mine]) == 0
@@ -169,6 +180,7 @@ def test_a_path_means_that_notebook_with_its_own_exercises(tmp_path):
     assert not re.search(r"sum\(|-self|Exercise\(", students_text(path))
 
 
+@pytest.mark.usefixtures("unrehearsed")
 def test_one_part_of_a_lesson_can_be_set(tmp_path, capsys):
     mine = save(tmp_path / "ising.ipynb", *OWN_EXERCISES)
     assert main(["homework", str(tmp_path), mine, "--part", "2"]) == 0
@@ -191,6 +203,179 @@ def test_a_notebook_that_cannot_be_set_is_refused_with_the_reason(cells, reason,
     assert main(["homework", str(tmp_path / "hw"), "4", save(tmp_path / "a.ipynb", *cells)]) == 1
     assert re.search(f"a.ipynb cannot be set as homework. .*{reason}", capsys.readouterr().err)
     assert not (tmp_path / "hw").exists()
+
+
+def code(source, *tags):
+    return new_code_cell(source, metadata={"tags": list(tags)})
+
+
+IMPORTS = code("import numpy as np\nfrom drbm_edu.exercises import *")
+STUB = code("def f(s):\n    return ...\n\n\ncheck(f, ex)")
+SOLVED = code("def f(s):\n    return s + s", "solution")
+TRIPLE = "return 3 * s"
+
+
+def doubling(answer="lambda s: 2 * s", above=""):
+    return code(f"{above}ex = Exercise(random_arrays(s='h'), {answer})", "spoiler")
+
+
+def earns_points(sheet, body):
+    """Whether a student passes the last test, if they write this in every blank."""
+    scope = {}
+    for cell in sheet.cells:
+        if cell.cell_type == "code" and (cell is sheet.cells[-1] or not cell.id.endswith("-test")):
+            try:
+                exec(re.sub(f"(?s){SOLUTION}", body, cell.source), scope)
+            except AssertionError:
+                return False
+    return True
+
+
+# The cells of a lesson in which f doubles s, and a right answer that a student might give.
+LESSONS_WITH_NEEDS = {
+    "a constant": (
+        [
+            code("BETA = 2.0; print('drawn')"),
+            code("def field(s):\n    return BETA * s"),
+            doubling("lambda s: BETA * s"),
+            STUB,
+            SOLVED,
+        ],
+        "return field(s)",
+    ),
+    "a constant that only the text or a helper names": (
+        [
+            code("def field(s):\n    return HALF * s"),
+            code("HALF = 0.5\nFOUR = 4"),
+            doubling(),
+            new_markdown_cell("## Exercise\n\nUse `FOUR`."),
+            STUB,
+            SOLVED,
+        ],
+        "return FOUR * field(s)",
+    ),
+    "a value that is changed, and a class": (
+        [
+            code("J = np.zeros((2, 2))\nnp.fill_diagonal(J, 1)\nprint('drawn', J)"),
+            code("for i in range(2):\n    J[i, i] += 1"),
+            code("class Chain:\n    coupling = J[0, 0]"),
+            doubling("lambda s: Chain.coupling * s"),
+            STUB,
+            SOLVED,
+        ],
+        "return 2 * s",
+    ),
+    "a function in another spoiler": (
+        [code("def secret(s):\n    return 2 * s", "spoiler"), doubling("secret"), STUB, SOLVED],
+        "return 2 * s",
+    ),
+    "a spoiler that uses the answer's name": (
+        [doubling("f", above="def f(s):\n    return 2 * s  # secret\n"), STUB, SOLVED],
+        "return 2 * s",
+    ),
+    "an exercise that a spoiler's function makes": (
+        [
+            code("def make(n):\n    return Exercise(random_arrays(s='h'), lambda s: n * s)"),
+            code("def f(s):\n    return ...\n\n\nex = make(2)\ncheck(f, ex)"),
+            SOLVED,
+        ],
+        "return 2 * s",
+    ),
+    "an answer in the stub's cell": (
+        [
+            code(f"def secret(s):\n    return 2 * s\n{doubling('secret').source}\n{STUB.source}"),
+            SOLVED,
+        ],
+        "return 2 * s",
+    ),
+    "an earlier solution": (
+        [
+            doubling(),
+            code(STUB.source.replace("f(", "g(").replace("(f,", "(g,")),
+            code("import numpy as np\ndef g(s):\n    return np.add(s, s)", "solution"),
+            code("ONE = np.ones(1)[0]"),
+            doubling("lambda s: ONE * g(s)"),
+            STUB,
+            code("def f(s):\n    return ONE * 2 * s", "solution"),
+        ],
+        "return 2 * s",
+    ),
+    "a solution that uses a spoiler, and tries itself out": (
+        [
+            doubling(above="secret = 2\n"),
+            STUB,
+            code("n = secret\ndef f(s):\n    return n * s\nx = f(1)\ncheck(f, ex)", "solution"),
+        ],
+        "return 2 * s",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LESSONS_WITH_NEEDS)
+def test_an_exercise_gets_what_it_needs_and_students_get_no_secret(name, tmp_path, capsys):
+    cells, right = LESSONS_WITH_NEEDS[name]
+    save(lesson := tmp_path / "mine.ipynb", IMPORTS, *cells)
+    sheet = homework.assignment(lesson).sheet
+    assert earns_points(sheet, right)
+    assert not earns_points(sheet, TRIPLE)
+    nbformat.write(sheet, path := tmp_path / "sheet.ipynb")
+    assert run_assignment(path, hidden=True) >= 10
+    assert not re.search(r"secret|Exercise\(", students_text(path))
+    assert "drawn" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "use", [code("def field(s):\n    return BETA * s"), new_markdown_cell("Use `BETA`.")]
+)
+def test_an_exercise_for_which_students_need_a_secret_is_refused(use, tmp_path, capsys):
+    body = "field(s)" if use.cell_type == "code" else "BETA * s"
+    solved = code(f"def f(s):\n    return {body}", "solution")
+    mine = save(tmp_path / "a.ipynb", IMPORTS, doubling(above="BETA = 2\n"), use, STUB, solved)
+    assert main(["homework", str(tmp_path / "hw"), mine]) == 1
+    assert "To answer f, students need BETA" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("alpha", "theta", "(?s)solution of six_terms does not pass.*theta_1 has no meaning"),
+        pytest.param(
+            "product_of_sums", "produit", r'check\(produit, "first_name"\)', marks=pytest.mark.slow
+        ),
+    ],
+)
+def test_a_lesson_whose_solutions_fail_is_refused(old, new, reason, tmp_path, capsys):
+    lesson = tmp_path / "renamed.ipynb"
+    lesson.write_text(LESSONS[2].read_text("utf-8").replace(old, new), "utf-8")
+    assert main(["homework", str(tmp_path / "hw"), str(lesson)]) == 1
+    said = capsys.readouterr().err
+    assert "renamed.ipynb cannot be set" in said and re.search(reason, said)
+    assert not (tmp_path / "hw").exists()
+
+
+@pytest.mark.slow
+def test_every_lesson_of_ours_passes_its_rehearsal(tmp_path):
+    assert main(["homework", str(tmp_path)]) == 0
+
+
+@pytest.mark.slow
+def test_each_assignment_is_rehearsed_with_its_own_module_and_names(tmp_path, capsys):
+    def lesson(name, factor, *cells):
+        (tmp_path / name).mkdir(exist_ok=True)
+        (tmp_path / name / "aides.py").write_text(f"J = {factor}")
+        task = doubling("lambda s: aides.J * s", above="import aides\n")
+        return save(tmp_path / name / f"{name}.ipynb", *cells, task, STUB, SOLVED)
+
+    def refusal(*lessons):
+        assert main(["homework", str(tmp_path / "hw"), *lessons]) == 1
+        return capsys.readouterr().err
+
+    sound = lesson("a", 2, IMPORTS)
+    assert "b.ipynb cannot be set" in refusal(sound, lesson("b", 3, IMPORTS))
+    assert "The test of f fails with NameError" in refusal(sound, lesson("c", 2))
+    assert main(["homework", str(tmp_path / "hw"), sound]) == 0
+    assert main(["homework", str(tmp_path / "hw"), lesson("a", "1 + 1", IMPORTS)]) == 0
+    assert "aides.py, which DIFFERS" in capsys.readouterr().out
 
 
 def add_the_guides_exercise(path):

@@ -211,6 +211,39 @@ def test_a_folder_remembers_its_source(unit, tmp_path, capsys):
     assert notebooks(class_) == expected
 
 
+def test_modules_and_data_that_differ_from_the_source_are_kept_and_named(unit, tmp_path, capsys):
+    class_ = tmp_path / "class"
+    lay_out(class_, "--from", unit)
+    assert "Kept" not in capsys.readouterr().out
+    (unit / "ising.py").write_text("J = 4")
+    (unit / "spins.csv").write_text("1,1")
+    for options in ([], ["--fresh", "7"]):
+        assert lay_out(class_, *options) == 0
+        assert "Kept your ising.py, spins.csv, though" in capsys.readouterr().out
+    assert (class_ / "ising.py").read_text() == "J = 3"
+    (class_ / "ising.py").rename(class_ / "old.py")
+    lay_out(class_)
+    assert "Kept your spins.csv, though" in capsys.readouterr().out
+    assert (class_ / "ising.py").read_text() == "J = 4"
+
+
+def test_lost_spoilers_come_back_without_the_source_or_are_named(unit, tmp_path, capsys):
+    class_ = tmp_path / "class"
+    lay_out(class_, "--from", unit, "--no-solutions")
+    before = {path: path.read_bytes() for path in class_.glob(".spoilers/*")}
+    shutil.rmtree(unit)
+    shutil.rmtree(class_ / ".spoilers")
+    assert lay_out(class_) == 0
+    assert before and before == {path: path.read_bytes() for path in class_.glob(".spoilers/*")}
+    assert "are lost" not in capsys.readouterr().out
+
+    shutil.rmtree(class_ / ".spoilers")
+    copy = class_ / "07_ising.ipynb"
+    copy.write_text(copy.read_text("utf-8").replace("spare-copy", "other"), "utf-8")
+    lay_out(class_)
+    assert "are lost, so 07_ising.ipynb cannot run" in capsys.readouterr().out
+
+
 def test_a_folder_can_be_its_own_source(unit):
     before = {path: path.read_bytes() for path in unit.glob("*.ipynb")}
     assert lay_out(unit, "--from", unit, "--no-solutions") == 1

@@ -1,6 +1,8 @@
 """`drbm-edu refresh`, which reruns a lesson and saves it clean."""
 
 import nbformat
+import pytest
+from helpers import LESSONS
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from drbm_edu.cli import main
@@ -51,3 +53,11 @@ def test_an_edit_that_is_saved_during_the_run_is_kept(tmp_path):
     path = save(tmp_path / "mine.ipynb", edit)
     assert main(["refresh", str(path)]) == 1
     assert path.read_text() == "edited"
+
+
+@pytest.mark.slow
+def test_a_solution_that_no_longer_passes_its_check_is_named(tmp_path, capsys):
+    path = tmp_path / "renamed.ipynb"
+    path.write_text(LESSONS[2].read_text("utf-8").replace("alpha", "theta"), "utf-8")
+    assert main(["refresh", str(path)]) == 1
+    assert "is saved, but has a fault. The solution of six_terms" in capsys.readouterr().err

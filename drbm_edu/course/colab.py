@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from . import lessons, links
+from .blanks import refuse_typed_answers
 from .unsolved import unsolved
 from .writing import is_taken, template, write_new
 
@@ -62,6 +63,7 @@ def _copy_of(lesson: Path, address: str, solutions: bool) -> str:
     cells = [cell for cell in notebook.cells if solutions or not lessons.is_solution(cell)]
     files = lessons.companions(lesson, [cell for cell in cells if cell.cell_type == "code"])
     if not solutions:
+        refuse_typed_answers(lesson, notebook.cells)
         cells, spoilers = unsolved(cells)
         files |= {name: code.encode() for name, code in spoilers.items()}
     for cell in cells:

@@ -11,9 +11,9 @@ from nbformat import NotebookNode
 
 from .._files import write_atomically
 from . import lessons, links, reading
-from .answer_cells import is_exercise
+from .blanks import is_exercise, refuse_typed_answers
 from .lessons import has_tag, is_solution
-from .typesetting import typesetter
+from .typesetting import typesetter, with_plain_dollars
 from .unsolved import LEFT_OUT
 from .writing import template
 
@@ -38,11 +38,14 @@ def write_pages(folder: Path, chosen: list[Path], solutions: bool) -> list[Path]
 
 
 def handout(lesson: Path, solutions: bool) -> str:
+    cells = lessons.read(lesson).cells
+    if not solutions:
+        refuse_typed_answers(lesson, cells)
     parts: list[str] = []
-    for cell in lessons.read(lesson).cells:
+    for cell in cells:
         for part in _parts(cell, lesson.parent, solutions):
             if part != LEFT_OUT or parts[-1:] != [LEFT_OUT]:
-                parts.append(part)
+                parts.append(with_plain_dollars(part))
     body = "\n".join(map(markdown2html_mistune, parts)).replace("<details>", "<details open>")
     page = Template(template("handout.html"))
     return page.substitute(title=html.escape(lesson.stem), body=body + typesetter())

@@ -1,6 +1,5 @@
 """Turning lessons into an nbgrader course. nbgrader does the marking."""
 
-import ast
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,18 +7,16 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from . import lessons, reading
-from .answer_cells import (
-    answer_and_test,
-    builds_an_exercise,
-    is_exercise,
-    nbgrader_cell,
-    statements,
-)
+from . import blanks, lessons, reading
+from .answer_cells import answer_cell, builds_an_exercise, nbgrader_cell, question, test_cell
+from .blanks import is_exercise, is_set
+from .definitions import Statement, joined, statements
 from .lessons import has_tag, is_solution
 from .refresh import KERNEL
+from .rehearsal import Assignment, FailedRehearsal, rehearse
+from .sorting import LessonCode
 from .unsolved import LEFT_OUT
-from .writing import template, write_new
+from .writing import differs, is_taken, template, write_new
 
 INSTRUCTIONS = template("instructions.md")
 FOLDED = "<details><summary>The folded cell</summary>\n\n{}\n\n</details>"
@@ -35,25 +32,59 @@ def write_course(folder: Path, chosen: list[Path], part: int | None = None) -> l
     """Write whatever the folder lacks, and return the names of the assignments."""
     files: dict[str, str | bytes] = {"nbgrader_config.py": template("nbgrader_config.txt")}
     names: list[str] = []
+    new: list[Assignment] = []
     for lesson in dict.fromkeys(chosen):
-        try:
-            cells = _cells_to_set(lessons.read(lesson).cells, part)
-            sheet = _assignment(cells)
-        except (ValueError, SyntaxError) as error:
-            raise ValueError(f"{lesson.name} cannot be set as homework. {error}") from None
+        made = assignment(lesson, part)
         name = _free_name(lesson, part, folder, names)
         names.append(name)
-        files[f"source/{name}/{lesson.name}"] = lessons.to_json(sheet)
-        for file, content in lessons.companions(lesson, sheet.cells).items():
-            files[f"source/{name}/{file}"] = content
-    for file, text in files.items():
-        is_new = write_new(folder / file, text)
-        print(f"Wrote {file}." if is_new else f"Kept {file}. To get it afresh, delete it.")
+        files[f"source/{name}/{lesson.name}"] = lessons.to_json(made.sheet)
+        files |= {f"source/{name}/{file}": content for file, content in made.files.items()}
+        if not is_taken(folder / "source" / name / lesson.name):
+            new.append(made)
+    try:
+        rehearse(new)
+    except FailedRehearsal as error:
+        raise _refusal(error.lesson, error) from None
+    for file, content in files.items():
+        if write_new(folder / file, content):
+            print(f"Wrote {file}.")
+        elif isinstance(content, bytes) and differs(folder / file, content):
+            print(f"Kept {file}, which DIFFERS from the lesson's. To get that one, delete it.")
+        else:
+            print(f"Kept {file}. To get it afresh, delete it.")
     return names
+
+
+def assignment(lesson: Path, part: int | None = None) -> Assignment:
+    cells = lessons.read(lesson).cells
+    blanks.refuse_typed_answers(lesson, cells)
+    try:
+        sheet = _sheet(_cells_to_set(cells, part))
+    except (ValueError, SyntaxError) as error:
+        raise _refusal(lesson, error) from None
+    return Assignment(lesson, sheet, lessons.companions(lesson, sheet.cells))
+
+
+def mark_solutions(lesson: Path) -> None:
+    """Raise if one of the lesson's solutions fails its check. A run of the lesson tries none."""
+    try:
+        made = assignment(lesson)
+    except ValueError:
+        return  # a lesson need not be fit for homework
+    if any(re.search(r"(?m)^%run", cell.source) for cell in lessons.read(lesson).cells):
+        return  # homework leaves that line out, and a sound solution may need it
+    try:
+        rehearse([made])
+    except FailedRehearsal as error:
+        raise ValueError(f"{lesson.name} is saved, but has a fault. {error}") from None
 
 
 def has_exercises(lesson: Path) -> bool:
     return any(map(is_exercise, lessons.read(lesson).cells))
+
+
+def _refusal(lesson: Path, cause: Exception) -> ValueError:
+    return ValueError(f"{lesson.name} cannot be set as homework. {cause}")
 
 
 def _free_name(lesson: Path, part: int | None, folder: Path, taken: list[str]) -> str:
@@ -75,7 +106,7 @@ def _cells_to_set(cells: list[NotebookNode], part: int | None) -> list[NotebookN
             raise ValueError(f"It has {len(starts) or 'no'} parts, so there is no part {part}.")
         ends = [*starts[1:], len(cells)]
         cells = cells[: starts[0]] + cells[starts[part - 1] : ends[part - 1]]
-    exercises = [index for index, cell in enumerate(cells) if _is_set(cell)]
+    exercises = [index for index, cell in enumerate(cells) if is_set(cell)]
     if not exercises:
         whole = "It" if part is None else f"Part {part}"
         raise ValueError(f"{whole} has no exercise: a cell that defines f, then calls check(f).")
@@ -96,43 +127,55 @@ def _only_runs_a_build(section: list[NotebookNode]) -> bool:
     """Such code waits for `passed`, so it has no saved output for the text to speak of."""
     code = [cell.source for cell in section if cell.cell_type == "code"]
     waits = any(re.search(r"(?m)^if .*\bpassed\(", source) for source in code)
-    return waits and not any(map(_is_set, section))
-
-
-def _is_set(cell: NotebookNode) -> bool:
-    return is_exercise(cell) and not has_tag(cell, "spoiler") and not is_solution(cell)
+    return waits and not any(map(is_set, section))
 
 
 def _solution_after(exercise: int, cells: list[NotebookNode]) -> int:
-    for index in range(exercise + 1, len(cells)):
-        if is_solution(cells[index]):
-            return index
-        if _is_set(cells[index]):
-            break
-    call = re.findall(r"(?m)^check\(.*", cells[exercise].source)[-1]
-    raise ValueError(f'No cell with the tag "solution" follows {call}.')
+    index = blanks.solution_after(exercise, cells)
+    if index is None:
+        call = re.findall(r"(?m)^check\(.*", cells[exercise].source)[-1]
+        raise ValueError(f'No cell with the tag "solution" follows {call}.')
+    return index
 
 
-def _assignment(cells: list[NotebookNode]) -> NotebookNode:
+def _sheet(cells: list[NotebookNode]) -> NotebookNode:
+    # What a cell must run depends on the exercises below it, so those are made first.
+    code = LessonCode()
+    exercises: dict[int, list[NotebookNode]] = {}
+    code_in_cell: dict[int, list[Statement]] = {}
+    for index, cell in enumerate(cells):
+        if is_set(cell):
+            asked = question(cell, _code_in(cells[_solution_after(index, cells)]))
+            for_solution, for_test = code.add_question(asked)
+            exercises[index] = [answer_cell(asked, for_solution), test_cell(asked, for_test)]
+        elif cell.cell_type == "code" and not is_solution(cell):
+            code_in_cell[index] = statements(cell.source)
+            code.add_code(code_in_cell[index], _is_secret(cell))
+        elif not is_solution(cell) and not _is_secret(cell):
+            code.add_text(reading.prose(cell))
+
     sheet: list[NotebookNode] = []
-    secrets = ""
     for index, cell in enumerate(cells):
         if is_solution(cell):
             continue
-        if _is_set(cell):
-            sheet += answer_and_test(cell, _code_in(cells[_solution_after(index, cells)]), secrets)
-        elif cell.cell_type == "code" and builds_an_exercise(cell.source):
-            secrets += f"\n\n{cell.source}"
-        elif has_tag(cell, "spoiler"):
-            sheet += _in_place_of_spoiler(cell, index, sheet)
-        elif cell.cell_type == "code":
-            sheet += _for_reading(cell, index)
-        elif text := _reworded(reading.prose(cell)):
+        if index in exercises:
+            sheet += exercises[index]
+            continue
+        if has_tag(cell, "spoiler") and not builds_an_exercise(cell.source):
+            sheet += _note_of_the_gap(sheet)
+        if cell.cell_type == "code":
+            sheet += _to_run_and_to_read(cell, index, code_in_cell[index], code.to_run)
+        elif not _is_secret(cell) and (text := _reworded(reading.prose(cell))):
             sheet.append(new_markdown_cell(text, attachments=cell.get("attachments", {})))
     sheet.insert(1, new_markdown_cell(INSTRUCTIONS))
     for index, cell in enumerate(sheet):
         cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", f"cell-{index}")
     return new_notebook(cells=sheet, metadata=KERNEL)
+
+
+def _is_secret(cell: NotebookNode) -> bool:
+    holds_an_answer = cell.cell_type == "code" and builds_an_exercise(cell.source)
+    return holds_an_answer or has_tag(cell, "spoiler")
 
 
 def _reworded(text: str) -> str:
@@ -148,37 +191,23 @@ def _code_in(solution: NotebookNode) -> str:
     return solution.source if solution.cell_type == "code" else blocks[0]
 
 
-def _in_place_of_spoiler(
-    cell: NotebookNode, index: int, sheet: list[NotebookNode]
-) -> Iterator[NotebookNode]:
-    """A note of the gap, once, and any imports, which an answer may need."""
+def _note_of_the_gap(sheet: list[NotebookNode]) -> Iterator[NotebookNode]:
+    """One note serves for several spoilers in a row."""
     last_text = [each.source for each in sheet if each.cell_type == "markdown"][-1:]
     if last_text != [LEFT_OUT]:
         yield new_markdown_cell(LEFT_OUT)
-    if cell.cell_type == "code":
-        imports = "".join(text for node, text in statements(cell.source) if _is_import(node))
-        if imports:
-            yield nbgrader_cell(imports.strip(), f"given-{index}")
 
 
-def _for_reading(cell: NotebookNode, index: int) -> Iterator[NotebookNode]:
-    """Imports and functions, which an answer may use, as code; the rest as text, with outputs."""
-    to_run, to_read = "", ""
-    for node, text in statements(cell.source):
-        is_helper = isinstance(node, ast.FunctionDef) and not node.decorator_list
-        if is_helper or _is_import(node):
-            to_run += text
-        else:
-            to_read += text
-    if to_run:
-        yield nbgrader_cell(to_run.strip(), f"given-{index}")
-    if to_read:
-        code = reading.listing(to_read)
+def _to_run_and_to_read(
+    cell: NotebookNode, index: int, code: list[Statement], to_run: set[Statement]
+) -> Iterator[NotebookNode]:
+    """What an answer or a test may need, as code; the rest as text, with the cell's outputs."""
+    if given := joined(statement for statement in code if statement in to_run):
+        yield nbgrader_cell(given, f"given-{index}")
+    to_read = joined(statement for statement in code if statement not in to_run)
+    if to_read and not _is_secret(cell):
+        listing = reading.listing(to_read)
         is_folded = has_tag(cell, "hide-input")
         paragraphs, pictures = reading.outputs(cell)
-        text = "\n\n".join([FOLDED.format(code) if is_folded else code, *paragraphs])
+        text = "\n\n".join([FOLDED.format(listing) if is_folded else listing, *paragraphs])
         yield new_markdown_cell(text, attachments=pictures)
-
-
-def _is_import(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Import | ast.ImportFrom)

@@ -7,8 +7,9 @@ from urllib.parse import unquote
 
 from .._files import write_atomically
 from . import api_page, colab, lessons, links
-from .unsolved import unsolved
-from .writing import is_taken, template, write_new
+from .blanks import refuse_typed_answers
+from .unsolved import restore_spoilers, unsolved
+from .writing import differs, is_taken, template, write_new
 
 NO_SOLUTIONS = ".no-solutions"
 SOURCE_NOTE = "lessons-from.txt"
@@ -34,6 +35,8 @@ class StudentFolder:
         self._pages_seen: set[str] = set()
         #: Pages that are still to be written, since they import the whole package, which is slow.
         self.api_pages: dict[Path, str] = {}
+        #: Data and modules that are kept as they were, though the source's are not the same.
+        self.differing: set[str] = set()
 
     def lay_out(self) -> list[Path]:
         """Copy whatever the folder lacks, and return the lessons that were added."""
@@ -42,8 +45,10 @@ class StudentFolder:
         # Read first, so that a damaged lesson stops us before anything is written.
         for lesson in self.originals:
             lessons.read(lesson)
-        self._remember()
         added = [lesson for lesson in self.originals if not is_taken(self.path / lesson.name)]
+        for lesson in added:
+            self._refuse_answers_in(lesson)
+        self._remember()
         for lesson in self.originals:
             write_new(self.path / lesson.name, self._copy_of(lesson))
         for name in FOR_NBVAL:
@@ -65,17 +70,26 @@ class StudentFolder:
 
     def add_fresh_copy(self, lesson: Path) -> Path:
         """Write a clean copy of one lesson under a name that is free, and return that name."""
+        self._refuse_answers_in(lesson)
         # The edited file is not renamed: an open tab would save it back over the clean one.
         endings = ("_fresh" if n == 1 else f"_fresh{n}" for n in count(1))
         names = (self.path / f"{lesson.stem}{ending}.ipynb" for ending in endings)
         text = self._copy_of(lesson)
         return next(name for name in names if write_new(name, text))
 
+    def restore_spoilers(self) -> list[Path]:
+        """Write lost hidden files again, and return the notebooks that still lack one."""
+        return [copy for copy in sorted(self.path.glob("*.ipynb")) if restore_spoilers(copy)]
+
     def first_lesson(self) -> Path:
         return self.path / (self.originals or lessons.in_folder(self.path))[0].name
 
     def with_solutions(self) -> list[Path]:
         return [path for path in sorted(self.path.glob("*.ipynb")) if _has_solutions(path)]
+
+    def _refuse_answers_in(self, lesson: Path) -> None:
+        if not self.solutions:
+            refuse_typed_answers(lesson, lessons.read(lesson).cells)
 
     def _is_its_own_source(self) -> bool:
         return self.path.resolve() == self.source.resolve()
@@ -110,6 +124,8 @@ class StudentFolder:
         ]
         for name, content in lessons.companions(lesson, needed).items():
             write_new(self.path / name, content)
+            if differs(self.path / name, content):
+                self.differing.add(name)
         if not self.solutions:
             notebook.cells, hidden_files = unsolved(notebook.cells)
             for name, code in hidden_files.items():

@@ -86,6 +86,15 @@ def is_solution(cell: NotebookNode) -> bool:
     return has_tag(cell, "solution") or "<summary>Solution" in cell.source
 
 
+def place_of(cells: list[NotebookNode], index: int) -> str:
+    """A cell, as its author would look for it."""
+    prose = [cell.source for cell in cells[:index] if cell.cell_type == "markdown"]
+    headings = re.findall(r"^#+ (.+)", "\n".join(prose), re.MULTILINE)
+    under = f', under "{headings[-1]}"' if headings else ""
+    first_line = cells[index].source.strip().splitlines()[0]
+    return f"Cell {index + 1}{under}, which begins\n    {first_line}\n"
+
+
 def companions(lesson: Path, cells: list[NotebookNode]) -> dict[str, bytes]:
     """The data, pictures and modules beside a lesson that these cells name. The rest is private."""
     text = "\n".join(cell.source for cell in cells)

@@ -5,14 +5,12 @@ import time
 from datetime import datetime
 from pathlib import Path
 
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
 from .._files import write_atomically
 from . import lessons
+from .running import error_in, last_run, run
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNEL = {
@@ -31,11 +29,11 @@ def refresh(path: Path) -> str:
     notebook = lessons.read(path)
     started = time.monotonic()
     try:
-        _run(notebook, path.parent)
+        run(notebook, path.parent)
     except CellExecutionError:
         raise ValueError(f"{path.name} is left as it was. {_failure(notebook)}") from None
     except DeadKernelError:
-        place = _place(notebook, _last_run(notebook))
+        place = lessons.place_of(notebook.cells, last_run(notebook))
         raise ValueError(f"{path.name} is left as it was. {place}ended Python.") from None
     slowest = max(map(_seconds, notebook.cells), default=0)
     clean(notebook)
@@ -61,17 +59,6 @@ def clean(notebook: NotebookNode) -> None:
                 cell.metadata["mystnb"] = {"image": {"alt": alt}}
 
 
-def _run(notebook: NotebookNode, folder: Path) -> None:
-    for cell in notebook.cells:
-        cell.metadata.pop("execution", None)
-    # With no folders to search, "python3" is this very Python, which has the course.
-    kernels = KernelSpecManager(kernel_dirs=[])
-    manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=kernels)
-    quiet = ["--IPKernelApp.log_level=ERROR"]
-    client = NotebookClient(notebook, km=manager, coalesce_streams=True, extra_arguments=quiet)
-    client.execute(cwd=str(folder), cleanup_kc=True)
-
-
 def _seconds(cell: NotebookNode) -> float:
     stamps = cell.metadata.get("execution")
     if not stamps:
@@ -81,23 +68,10 @@ def _seconds(cell: NotebookNode) -> float:
     return (end - start).total_seconds()
 
 
-def _last_run(notebook: NotebookNode) -> int:
-    return max(index for index, cell in enumerate(notebook.cells) if "execution" in cell.metadata)
-
-
-def _place(notebook: NotebookNode, index: int) -> str:
-    """A cell, as its author would look for it."""
-    prose = [cell.source for cell in notebook.cells[:index] if cell.cell_type == "markdown"]
-    headings = re.findall(r"^#+ (.+)", "\n".join(prose), re.MULTILINE)
-    under = f', under "{headings[-1]}"' if headings else ""
-    first_line = notebook.cells[index].source.strip().splitlines()[0]
-    return f"Cell {index + 1}{under}, which begins\n    {first_line}\n"
-
-
 def _failure(notebook: NotebookNode) -> str:
-    index = _last_run(notebook)
-    error = next(out for out in notebook.cells[index].outputs if out.output_type == "error")
-    message = f"{_place(notebook, index)}failed"
+    index = last_run(notebook)
+    error = error_in(notebook.cells[index])
+    message = f"{lessons.place_of(notebook.cells, index)}failed"
     if line := MARKED_LINE.search(COLOUR_CODE.sub("", "\n".join(error.traceback))):
         message += f" at the line\n    {line[1].strip()}\n"
     else:

@@ -15,6 +15,13 @@ def is_taken(target: Path) -> bool:
     return target.exists() or target.is_symlink()
 
 
+def differs(target: Path, content: bytes) -> bool:
+    """Whether the file holds something else, line endings apart, which git may have changed."""
+    if not target.is_file():
+        return False
+    return target.read_bytes().replace(b"\r\n", b"\n") != content.replace(b"\r\n", b"\n")
+
+
 def write_new(target: Path, content: str | bytes) -> bool:
     """Write a file unless it exists, and say whether that was done."""
     if is_taken(target):
