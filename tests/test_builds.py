@@ -163,6 +163,7 @@ USUAL_FAULTS = {
     "stack_probabilities": [
         ('inference == "gaussian"', "False", 'the "conventional" inference'),
         ("np.pi * rho2 / 8", "rho2", "π/8"),
+        ("W**2", "W", "W**2"),
         ("W**2", "abs(W)", "the answer is"),
         (" - scores.max(axis=1, keepdims=True)", "", "overflow"),
     ],

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import linecache
 import re
 from dataclasses import replace
 from importlib import import_module
@@ -223,7 +224,9 @@ def test_ticks_that_one_frame_sets_are_gone_from_the_next():
 def notebook(source, names=None):
     """Run a cell."""
     names = names or {"__name__": "__main__", "formulas": formulas, "np": np}
-    exec(source, names)
+    file = f"<cell {hash(source)}>"
+    linecache.cache[file] = (len(source), None, source.splitlines(True), file)  # as IPython does
+    exec(compile(source, file, "exec"), names)
     return names
 
 
@@ -411,7 +414,12 @@ def test_a_students_model_trains_beside_ours(named_moons, no_pixels):
     playground = widgets.Playground(own=nearest_centre, data=data, batch_size=100)
     playground.set(unit="rate_coded", bins=2, n_hidden=5, learning_rate=0.3, seed=4)
     playground.finish()
-    assert nearest_centre.given == ([0, 1, 1, 2], 5, 0.3, np.random.default_rng(4).random())
+    assert nearest_centre.given == (
+        [0, 1, 1, 2],
+        5,
+        0.3,
+        np.random.default_rng(4).spawn(1)[0].random(),
+    )
     assert playground.runs[["model", "epochs"]].values.tolist() == [["ours", 100], ["yours", 3]]
     oracle = NearestCentroid().fit(data.X_train, data.y_train)
     val, test = 1 - oracle.score(data.X_val, data.y_val), 1 - oracle.score(data.X_test, data.y_test)
@@ -427,7 +435,7 @@ def test_a_students_model_trains_beside_ours(named_moons, no_pixels):
 @pytest.mark.parametrize(
     ("body", "advice", "state"),
     [
-        ("yield 1 / 0", "In your function train: ZeroDivisionError", "Failed"),
+        ("yield 1 / 0", "by zero (in train, at the line: yield 1 / 0)", "Failed"),
         ("yield", "yielded None", "Failed"),
         ("yield 3", "needs predict_proba", "Failed"),
         ("yield from []", "yielded nothing", "Failed"),
@@ -440,6 +448,21 @@ def test_a_students_model_that_fails_is_named(body, advice, state, no_pixels):
     playground = widgets.Playground(own=train, batch_size=500)
     assert advice in playground.error
     assert playground.status.startswith(state)
+
+
+def test_a_students_model_keeps_step_with_ours(no_pixels):
+    source = "def train(X, y):\n    while True:\n        yield lambda X: np.ones((len(X), 3)) / 3"
+    playground = widgets.Playground(own=notebook(source)["train"])
+    for epochs in (8, 9, 10):
+        assert [row.epochs for row in playground.rows()] == [epochs, epochs]
+        playground.buttons["Step"].click()
+
+
+def test_an_error_in_a_students_helper_is_placed(no_pixels):
+    names = notebook("def helper(X):\n    a, b = X.T\n\ndef read(X):\n    return helper(X)")
+    names = notebook("def train(X, y):\n    yield lambda X: read(X[:, :1])", names)
+    error = widgets.Playground(own=names["train"]).error
+    assert "(in helper, at the line: a, b = X.T)" in error
 
 
 def test_a_loop_that_cannot_be_called_is_explained(no_pixels):

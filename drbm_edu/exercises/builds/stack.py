@@ -28,14 +28,16 @@ def names(n_layers: int) -> tuple[str, ...]:
     return tuple(f"{letter} of layers[{depth}]" for depth in range(n_layers) for letter in "Wc")
 
 
-def way_up(p: np.ndarray, W: np.ndarray, c: np.ndarray, doubt: float = 0) -> np.ndarray:
-    return expit((p @ W + c) / np.sqrt(1 + doubt * (p * (1 - p)) @ W**2))
+def way_up(
+    p: np.ndarray, W: np.ndarray, c: np.ndarray, doubt: float = 0, power: int = 2
+) -> np.ndarray:
+    return expit((p @ W + c) / np.sqrt(1 + doubt * (p * (1 - p)) @ W**power))
 
 
-def probabilities(X: np.ndarray, weights: Arrays, doubt: float) -> np.ndarray:
+def probabilities(X: np.ndarray, weights: Arrays, doubt: float, power: int = 2) -> np.ndarray:
     *hidden, (top_W, top_c) = as_layers(weights)
     for W, c in hidden:
-        X = way_up(X, W, c, doubt)
+        X = way_up(X, W, c, doubt, power)
     return softmax(X @ top_W + top_c, axis=1)
 
 
@@ -120,6 +122,9 @@ def _probabilities_agree(trial: Trial, inference: str) -> None:
             for other in INFERENCES
         }
         mistakes["The factor π/8 is missing."] = probabilities(X, weights, 1)
+        with np.errstate(invalid="ignore"):  # without the square, ρ² can be negative
+            unsquared = probabilities(X, weights, DOUBT["gaussian"], power=1)
+        mistakes["A weight scales a variance by its square: ρ² needs W**2."] = unsquared
         result = trial.call(dict(X=X, layers=as_layers(weights), inference=inference))
         compare_probabilities(trial, result, probabilities(X, weights, DOUBT[inference]), mistakes)
 

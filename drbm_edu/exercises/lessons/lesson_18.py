@@ -46,7 +46,9 @@ EXERCISES = {
             "That is before over after. Put the flipped lattice on top.": "e^(2 v n / T)",
             "The spin goes from v to −v, which is a change of 2v.": "e^(−v n / T)",
             "The energy is divided by T.": "e^(−2 v n)",
+            "Give the ratio itself. The cap at 1 comes next.": "min(1, e^(−2 v n / T))",
         },
+        given="T > 0",
     ),
     "flip_chances": Exercise(
         _lattices,

@@ -52,6 +52,9 @@ EXERCISES = {
             "The mask is the wrong way round.": (
                 lambda X, missing, M, W, b: _refill(X, ~missing, M, W, b)
             ),
+            "The pixels' biases b are missing.": (
+                lambda X, missing, M, W, b: _refill(X, missing, M, W, 0 * b)
+            ),
             "The sigmoid is missing.": (
                 lambda X, missing, M, W, b: np.where(missing, M @ W.T + b, X)
             ),
@@ -62,6 +65,10 @@ EXERCISES = {
         _margins,
         {
             "A vote is A(α), and not its slope σ(α).": lambda a3, a8: expit(a3) - expit(a8),
+            "A vote is A(α) = log(1 + e^α), and not α itself.": lambda a3, a8: a3 - a8,
+            "Take A of each input first, and then subtract.": (
+                lambda a3, a8: np.logaddexp(0, a3 - a8)
+            ),
             "A margin is positive where it favours the 3.": lambda a3, a8: _margins(a8, a3),
         },
     ),
@@ -71,6 +78,9 @@ EXERCISES = {
         {
             "Apply the sigmoid first, and then average.": lambda chances, a: expit(chances @ a),
             "Weigh each class by its probability.": lambda chances, a: expit(a).mean(axis=0),
+            "The chances already add up to 1, so sum over the classes, and do not average.": (
+                lambda chances, a: _hidden_given_x(chances, a) / len(chances)
+            ),
         },
     ),
 }

@@ -16,6 +16,7 @@ from ...models import one_thread
 from ...reopening import WIDGET_VIEW
 from . import loading
 from .controls import Menu, Range, Setting, Value, check, controls_for, put, signature_with
+from .functions import place_of
 from .kernel import LOCK, STOP_BUTTON, at_shutdown
 from .panel import Panel
 from .picture import Bundle, Picture
@@ -36,7 +37,8 @@ def message(error: BaseException) -> str:
     if isinstance(error, KeyboardInterrupt):
         return "The kernel's stop button cut this short."
     kind = "" if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: "
-    return f"{kind}{error}" or type(error).__name__
+    words = f"{kind}{error}" or type(error).__name__
+    return words + place_of(error)
 
 
 class Explorer(w.VBox):

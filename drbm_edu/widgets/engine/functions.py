@@ -1,6 +1,8 @@
 """A function that an explorer was given: whose it is, and whether it has been edited since."""
 
 import inspect
+import linecache
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +21,20 @@ def is_ours(function: Function) -> bool:
 def function_name(function: Function) -> str:
     owners = {"drbm_edu": "the course's ", "__main__": "this notebook's "}
     return owners.get(_package(function), "") + getattr(function, "__name__", "function")
+
+
+def place_of(error: BaseException) -> str:
+    """The notebook's line at which this error arose, unless it was raised on purpose."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    in_notebook = [pair for pair in frames if pair[0].f_globals.get("__name__") == "__main__"]
+    if not in_notebook:
+        return ""
+    frame, number = in_notebook[-1]
+    line = linecache.getline(frame.f_code.co_filename, number).strip()
+    raiser = frames[-1][0].f_globals.get("__name__", "")
+    if line.startswith("raise ") or raiser.startswith("drbm_edu."):
+        return ""
+    return f" (in {frame.f_code.co_name}, at the line: {line})"
 
 
 class Followed:

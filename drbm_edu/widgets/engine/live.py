@@ -326,17 +326,22 @@ class LiveExplorer(Explorer):
 
 
 def side_by_side(runs: Mapping[str, Run], failures: dict[str, str]) -> Run:
-    """Several runs as one, a step of each in turn, until the last has ended.
+    """Several runs as one, kept at the same epoch, until the last has ended.
 
     A run that diverges leaves its message in `failures`, and the others go on. If all diverge,
     the whole fails.
     """
     going = dict(runs)
+    epochs = dict.fromkeys(runs, 0.0)
     while going:
+        # One run may take several steps over an epoch that another takes in one.
+        earliest = min(epochs[name] for name in going)
+        behind = [name for name in going if epochs[name] == earliest]
         reached = []
-        for name, run in list(going.items()):
+        for name in behind:
             try:
-                reached.append(next(run))
+                reached.append(next(going[name]))
+                epochs[name] = reached[-1].epoch
             except StopIteration:
                 del going[name]
             except DivergenceError as error:

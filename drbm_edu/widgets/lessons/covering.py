@@ -82,10 +82,12 @@ class CoverPad(Pad):
         votes = self._model.votes([x])[0]
         margins = votes[best] - votes[rival]
         loudest = np.argsort(-np.abs(margins))[:UNITS_SHOWN]
-        sizes = np.append(margins[loudest], margins.sum() - margins[loudest].sum())
+        rest = margins.sum() - margins[loudest].sum()
+        biases = self._model.d_[best] - self._model.d_[rival]
+        sizes = np.append(margins[loudest], [rest, biases])
         colours = np.where(sizes > 0, plots.RED, plots.BLUE).tolist()
         ax.bars(range(len(sizes)), sizes, across=True, facecolor=colours)
-        ax.set_yticks(range(len(sizes)), [*map(str, loudest), "rest"])
+        ax.set_yticks(range(len(sizes)), [*map(str, loudest), "rest", "biases"])
         reach = ceiling(max(2, np.abs(sizes).max()))
         ax.set_xticks([-reach, 0, reach])
         ax.set(title=f"units: {best}, not {rival}", xlabel="log-odds")

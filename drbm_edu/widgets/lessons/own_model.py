@@ -11,6 +11,7 @@ from ... import units
 from ...datasets import Dataset
 from ...models import DivergenceError, Progress
 from ..engine import Run, Value
+from ..engine.base import message
 
 Train = Callable[..., Iterator[object]]
 LOSS_ROWS = 1000
@@ -81,7 +82,8 @@ class OwnModel:
             "X_val": np.array(data.X_val, dtype=float),
             "y_val": np.searchsorted(self.classes_, data.y_val),
             "states": states_of(unit) if "states" in [one.name for one in wanted] else None,
-            "rng": np.random.default_rng(settings["seed"]),
+            # A stream of its own, or else a model like ours would hide our curve under its own.
+            "rng": np.random.default_rng(settings["seed"]).spawn(1)[0],
             **settings,
         }
         given = {one.name: on_offer[one.name] for one in wanted if one.name in on_offer}
@@ -123,7 +125,7 @@ class OwnModel:
             raise DivergenceError(f"Your function {name} diverged. {error}") from error
         except Exception as error:
             self._latest = None
-            raise ValueError(f"In your function {name}: {type(error).__name__}: {error}") from error
+            raise ValueError(f"Your model stopped. {message(error)}") from error
         if not self.history_:
             raise ValueError(f"Your function {name} yielded nothing. {HOW_TO_TRAIN}")
 
