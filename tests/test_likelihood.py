@@ -54,6 +54,16 @@ def test_ais_finds_the_deep_valleys_that_gibbs_sampling_seldom_enters(benchmark_
 
 
 @pytest.mark.slow
+def test_the_scouts_of_a_large_model_find_as_much_of_z_as_the_data_do(digits, rng):
+    rbm = RBM(300, random_state=2).fit(digits.X_train.round())
+    path = formulas.path.Path(None, rbm.W_, rbm.b_, rbm.c_, rbm.unit_, rbm.visible_)
+    floors = formulas.valleys.settle(path, rbm.gibbs(digits.X_val.round(), 300, rng))
+    path = path._replace(start=formulas.valleys.mixture(path, floors, floors, 100))
+    from_the_data = formulas.annealing.forwards(path, 100, 1000, rng)
+    assert rbm.estimate_log_partition(random_state=0) > from_the_data - 2
+
+
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_the_two_estimates_close_in_on_log_z_from_either_side(rng):
     rbm = RBM.from_parameters(*(rng.normal(size=shape) for shape in [(20, 8), 20, 8]))
@@ -97,7 +107,7 @@ def test_chains_that_have_not_mixed_say_so():
     assert caught[0].filename == __file__
 
 
-@pytest.mark.parametrize(("n_hidden", "recorded"), [(3, range(1, 42)), (11, range(2, 42, 3))])
+@pytest.mark.parametrize(("n_hidden", "recorded"), [(3, range(1, 42)), (11, range(1, 42, 5))])
 def test_the_validation_likelihood_is_recorded_and_changes_nothing(n_hidden, recorded, rng):
     X, X_val = rng.random((2, 30, 12)).round()
     rbm = RBM(n_hidden, max_epochs=41, random_state=0)

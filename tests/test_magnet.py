@@ -127,6 +127,7 @@ def test_the_log_of_a_mean_must_not_overflow():
     [
         ("flip_ratio", "1 / e^(2nv/T)", None),
         ("flip_ratio", "e^(2 v n / T)", "before over after"),
+        ("flip_ratio", "min(1, e^(-2 v n/T))", "ratio itself"),
         ("flip_ratio", "e^(-(v n + R)/T) / e^((v n - R)/T)", "Cancel"),
         ("swap_ratio", "e^(-(γ - β)(E_1 - E_2))", None),
         ("swap_ratio", "exp((E_2 - E_1)(gamma - beta))", None),

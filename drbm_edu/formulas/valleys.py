@@ -18,7 +18,8 @@ from .path import Mixture, Path, betas
 
 FIRST_SCOUTS = 400
 FIRST_HOPS = 120
-FIRST_STEPS = 10
+# In a large model of digits, scouts fall first into a blank valley, and take this long to leave it.
+FIRST_STEPS = 300
 LATER_ROUNDS = 2
 LATER_SCOUTS = 150
 LATER_STEPS = 60
@@ -56,7 +57,7 @@ def find_path(
 
 
 def first_scouts(path: Path, rng: Generator) -> Array:
-    """The ends of short chains from starts of every kind, from nearly all off to nearly all on."""
+    """The ends of chains from starts of every kind, from nearly all off to nearly all on."""
     _, W, b, c, unit, visible = path
     tilt = rng.uniform(-4, 4, (FIRST_SCOUTS, 1))
     h = unit.sample((tilt / 2 + rng.normal(size=(FIRST_SCOUTS, len(c)))).astype(W.dtype), rng)

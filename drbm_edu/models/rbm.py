@@ -30,7 +30,7 @@ SPARSITY_COST = 3.0
 SMALL_BITS = 16
 # Up to this many bits, the sum is so quick that it is done after every epoch.
 TINY_BITS = 10
-MOST_VALIDATIONS = 20
+MOST_VALIDATIONS = 10
 # Parallel tempering's ladders, and the parts of the mixture at their hot end.
 N_RUNGS = 24
 MOST_LADDER_STEPS = 2000
@@ -123,7 +123,7 @@ class RBM(Transformer):
     history_
         A dict for each epoch. Its loss is the mean squared error of a reconstruction, which shows
         progress but is not the likelihood. With `X_val`, val_log_likelihood is: exact up to 2¹⁶
-        states, and estimated beyond. Past 2¹⁰ states, at most 20 epochs have it, the last included.
+        states, and estimated beyond. Past 2¹⁰ states, at most 10 epochs have it, the last included.
     """
 
     n_hidden: int = 100
