@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -21,6 +22,7 @@ from jupyter_lab import NO_NEWS, Lab, jupyter_lab
 ROOT = Path(__file__).resolve().parents[1]
 STORED = Path(__file__).with_suffix(".json")
 WIDTH, HEIGHT = 1280, 720
+PART_HEIGHT = 4000
 SLIDERS, MOVES = 2, 4  # for each explorer, and for each slider
 # JupyterLab draws distant cells only when it has time, so these are read from the notebook's model.
 OUTPUTS = """jupyterapp.shell.currentWidget.content.widgets.flatMap((cell, index) =>
@@ -127,15 +129,18 @@ def time_explorer(lab: Lab, name: str, cell: int) -> dict:
     return result
 
 
-def screenshot(lab: Lab, path: Path) -> None:
-    notebook = "document.querySelector('.jp-Notebook .jp-WindowedPanel-viewport')"
-    height = 0
-    # Cells are drawn, and get their true heights, as they come into view.
-    while height < (needed := lab.page.evaluate(f"{notebook}.scrollHeight")):
-        height = needed
-        lab.page.resize(WIDTH, height + 200)
+def screenshots(lab: Lab, folder: Path, number: str) -> None:
+    """The whole lesson, in parts, since Chromium leaves a very tall page blank."""
+    page = "document.querySelector('.jp-Notebook .jp-WindowedPanel-outer')"
+    lab.page.resize(WIDTH, PART_HEIGHT)
+    for part in count():
+        top = part * (PART_HEIGHT - 200)  # the toolbars cover some
+        # Cells are drawn, and get their true heights, as they come into view.
+        if top >= lab.page.evaluate(f"{page}.scrollHeight"):
+            break
+        lab.page.evaluate(f"{page}.scrollTop = {top}")
         time.sleep(2)
-    lab.page.screenshot(path)
+        lab.page.screenshot(folder / f"{number}_{part + 1}.png")
     lab.page.resize(WIDTH, HEIGHT)
 
 
@@ -154,7 +159,7 @@ def options() -> argparse.Namespace:
     add, some = parser.add_argument, {"nargs": "*", "choices": lessons, "metavar": "NN"}
     add("--lessons", **some, help="time only Run All Cells, in all lessons or those named")
     add("--explorers", **some, help="time that, and then the lesson's explorers (the default)")
-    add("--screenshots", type=Path, metavar="FOLDER", help="save each lesson and explorer as a PNG")
+    add("--screenshots", type=Path, metavar="FOLDER", help="save each lesson and explorer as PNGs")
     add("--output", type=Path, default=STORED, help="default: studies/browser.json")
     given = parser.parse_args()
     if given.lessons is None and given.explorers is None:
@@ -183,7 +188,7 @@ def main() -> None:
         for number in sorted({*given.lessons, *given.explorers}):
             lab.open(number)
             if given.screenshots:
-                screenshot(lab, given.screenshots / f"{number}.png")
+                screenshots(lab, given.screenshots, number)
             outputs = lab.page.evaluate(OUTPUTS)
             if any(kind == "error" for _, kind, _ in outputs):
                 broken.append(number)
