@@ -5,6 +5,8 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
 
+from nbformat import NotebookNode
+
 from .._files import write_atomically
 from . import api_page, colab, lessons, links
 from .blanks import refuse_typed_answers
@@ -43,14 +45,13 @@ class StudentFolder:
         if self.path.resolve() == self._stock.resolve():
             return []
         # Read first, so that a damaged lesson stops us before anything is written.
-        for lesson in self.originals:
-            lessons.read(lesson)
+        notebooks = {lesson: lessons.read(lesson) for lesson in self.originals}
         added = [lesson for lesson in self.originals if not is_taken(self.path / lesson.name)]
         for lesson in added:
-            self._refuse_answers_in(lesson)
+            self._refuse_answers_in(lesson, notebooks[lesson])
         self._remember()
-        for lesson in self.originals:
-            write_new(self.path / lesson.name, self._copy_of(lesson))
+        for lesson, notebook in notebooks.items():
+            write_new(self.path / lesson.name, self._copy_of(lesson, notebook))
         for name in FOR_NBVAL:
             folder = self.source if (self.source / name).is_file() else self._stock
             write_new(self.path / name, (folder / name).read_bytes())
@@ -70,11 +71,12 @@ class StudentFolder:
 
     def add_fresh_copy(self, lesson: Path) -> Path:
         """Write a clean copy of one lesson under a name that is free, and return that name."""
-        self._refuse_answers_in(lesson)
+        notebook = lessons.read(lesson)
+        self._refuse_answers_in(lesson, notebook)
         # The edited file is not renamed: an open tab would save it back over the clean one.
         endings = ("_fresh" if n == 1 else f"_fresh{n}" for n in count(1))
         names = (self.path / f"{lesson.stem}{ending}.ipynb" for ending in endings)
-        text = self._copy_of(lesson)
+        text = self._copy_of(lesson, notebook)
         return next(name for name in names if write_new(name, text))
 
     def restore_spoilers(self) -> list[Path]:
@@ -87,9 +89,9 @@ class StudentFolder:
     def with_solutions(self) -> list[Path]:
         return [path for path in sorted(self.path.glob("*.ipynb")) if _has_solutions(path)]
 
-    def _refuse_answers_in(self, lesson: Path) -> None:
+    def _refuse_answers_in(self, lesson: Path, notebook: NotebookNode) -> None:
         if not self.solutions:
-            refuse_typed_answers(lesson, lessons.read(lesson).cells)
+            refuse_typed_answers(lesson, notebook.cells)
 
     def _is_its_own_source(self) -> bool:
         return self.path.resolve() == self.source.resolve()
@@ -116,9 +118,8 @@ class StudentFolder:
             with write_atomically(self.path / SOURCE_NOTE) as file:
                 file.write(f"{source}\n".encode())
 
-    def _copy_of(self, lesson: Path) -> str:
-        """The text of the students' copy. The files that it needs are added to the folder."""
-        notebook = lessons.read(lesson)
+    def _copy_of(self, lesson: Path, notebook: NotebookNode) -> str:
+        """Turn the notebook into the students' copy, as text, and add the files that it needs."""
         needed = [
             cell for cell in notebook.cells if self.solutions or not lessons.is_solution(cell)
         ]
